@@ -1,0 +1,1 @@
+"""Word vectors and à la carte embeddings for 158 languages."""

@@ -1,0 +1,1 @@
+"""The à la carte transform."""

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from typing import Annotated, TypeVar
+
+import typer
+from pydantic import ValidationError
+
+from alcembed.errors import AlcembedError
+from alcembed.parallel import available_cores
+from alcembed.settings import Settings
+
+STAGES = "Stages of the workflow"
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+Threads = Annotated[
+    int,
+    typer.Option(
+        min=1, default_factory=available_cores, show_default="all", help="Cores to work on."
+    ),
+]
+SettingsJson = Annotated[
+    str, typer.Option("--settings", help="This stage's section of the config, as JSON.")
+]
+
+
+def parse_settings(model: type[AnySettings], text: str) -> AnySettings:
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        problems = (" ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
+        raise AlcembedError(f"--settings: {'; '.join(problems)}") from error

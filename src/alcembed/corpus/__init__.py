@@ -1,0 +1,1 @@
+"""The corpus between tokenising and training: a vocabulary and an array of ids."""

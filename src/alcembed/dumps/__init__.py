@@ -1,0 +1,1 @@
+"""Wikipedia dumps: fetching them, and reading their pages."""

@@ -1,0 +1,1 @@
+"""Files that leave or enter the project, one format a module."""

@@ -1,0 +1,65 @@
+"""The settings of the training stages. The defaults are the paper's."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Kind = Literal["fasttext", "glove"]
+Engine = Literal["native", "reference"]
+
+Count = Annotated[int, Field(gt=0, strict=True)]
+Dimensions = Annotated[Count, Field(le=2048, description="Length of each vector.")]
+Window = Annotated[Count, Field(le=100, description="Words on each side that count as context.")]
+Seed = Annotated[int, Field(ge=0, lt=2**31, strict=True, description="Seed of all random draws.")]
+LearningRate = Annotated[float, Field(gt=0, le=1, description="Size of the first steps.")]
+EngineChoice = Annotated[
+    Engine, Field(description="`native` is our trainer; `reference` is the paper's tool.")
+]
+
+
+class Settings(BaseModel):
+    """Base of all settings: immutable, and an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class FastTextSettings(Settings):
+    engine: EngineChoice = "native"
+    dim: Dimensions = 300
+    window: Window = 5
+    negatives: Count = Field(10, le=100, description="Negative samples for each pair of words.")
+    epochs: Count = Field(5, description="Passes over the corpus.")
+    learning_rate: LearningRate = 0.05
+    subsample: float = Field(
+        1e-4, gt=0, le=1, description="Words more frequent than this are thinned out."
+    )
+    min_ngram: Count = Field(3, le=20, description="Shortest character n-gram.")
+    max_ngram: Count = Field(6, le=20, description="Longest character n-gram.")
+    buckets: Count = Field(2_000_000, le=10**8, description="Hash buckets for the n-grams.")
+    seed: Seed = 1
+
+    @model_validator(mode="after")
+    def _ngrams_in_order(self) -> Self:
+        if self.min_ngram > self.max_ngram:
+            raise ValueError(f"min_ngram {self.min_ngram} is above max_ngram {self.max_ngram}")
+        return self
+
+
+class GloveSettings(Settings):
+    engine: EngineChoice = "native"
+    dim: Dimensions = 300
+    window: Window = 5
+    x_max: float = Field(100, gt=0, description="Co-occurrences above this get full weight.")
+    alpha: float = Field(0.75, gt=0, le=1, description="Exponent of the weight below `x_max`.")
+    iterations: Count = Field(50, description="Passes over the co-occurrences.")
+    learning_rate: LearningRate = 0.05
+    seed: Seed = 1
+
+
+class AlcSettings(Settings):
+    window: Window = 5
+    weighting: Literal["log"] | Count = Field(
+        "log",
+        description="`log` weighs each word by its log count; "
+        "a number keeps the words at least that frequent, at equal weight.",
+    )

@@ -1,0 +1,1 @@
+"""How far a set of vectors and its transform can be trusted."""
