@@ -1,0 +1,94 @@
+"""How well a transform rebuilds the vectors of words from their contexts."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alcembed.alc.fit import solve_transform
+from alcembed.errors import AlcembedError
+from alcembed.formats.model_folder import Matrix, Vectors
+from alcembed.validation.intervals import Interval, mean_interval, share_interval
+from alcembed.validation.nearest import cosines, nearest
+
+# Percentiles of the words, from the rarest to the most frequent.
+ABOVE_MEDIAN = (50, 100)
+LOWER_QUARTILE = (20, 30)
+# The fit without the held-out words should be nearly the fit with them.
+MOST_HELD_OUT = 1 / 20
+FEWEST_HELD_OUT = 2
+
+WordIds = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Mean cosines with the trained vectors, of ALC and of two baselines that need no transform.
+
+    `margin` is ALC's lead over the mean of all vectors, which knows nothing of the word.
+    `self_retrieval` is the share of words whose ALC embedding is nearest to their own vector.
+    """
+
+    words: int
+    mean_cosine: float
+    interval: Interval
+    context_mean_cosine: float
+    mean_vector_cosine: float
+    margin: float
+    margin_interval: Interval
+    self_retrieval: float
+    self_retrieval_interval: Interval
+
+
+def draw_held_out(
+    counts: NDArray[np.integer], size: int, seed: int, band: tuple[int, int] = ABOVE_MEDIAN
+) -> WordIds:
+    """Random words from a band of frequency. Words with a count of zero are in no band."""
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    size = min(size, int(len(ranked) * MOST_HELD_OUT))
+    if size < FEWEST_HELD_OUT:
+        raise AlcembedError(
+            f"{len(ranked)} words are too few to hold any out. Use more text or a lower min count."
+        )
+    lowest, highest = (len(ranked) * (100 - percentile) // 100 for percentile in band)
+    return np.sort(np.random.default_rng(seed).choice(ranked[highest:lowest], size, replace=False))
+
+
+def embed(means: Vectors, transform: Matrix) -> NDArray[np.float64]:
+    # A damaged transform gives rows that are not finite, which then score zero.
+    with np.errstate(all="ignore"):
+        return means @ transform.T
+
+
+def judge(transform: Matrix, words: WordIds, word_means: Vectors, vectors: Vectors) -> Quality:
+    """The quality of a transform on `words`, whose context means are the rows of `word_means`."""
+    embeddings, trained = embed(word_means, transform), vectors[words]
+    found = cosines(embeddings, trained)
+    baseline = cosines(vectors.mean(axis=0), trained)
+    retrieved = int(np.sum(nearest(embeddings, vectors) == words))
+    return Quality(
+        words=len(words),
+        mean_cosine=float(found.mean()),
+        interval=mean_interval(found),
+        context_mean_cosine=float(cosines(word_means, trained).mean()),
+        mean_vector_cosine=float(baseline.mean()),
+        margin=float((found - baseline).mean()),
+        margin_interval=mean_interval(found - baseline),
+        self_retrieval=retrieved / len(words),
+        self_retrieval_interval=share_interval(retrieved, len(words)),
+    )
+
+
+def held_out_quality(
+    vectors: Vectors,
+    means: Vectors,
+    counts: NDArray[np.int64],
+    weighting: Literal["log"] | int = "log",
+    words: WordIds | None = None,
+) -> Quality:
+    """Fit a transform without `words` (by default, 1,000 above the median), and judge it on them."""
+    if words is None:
+        words = draw_held_out(counts, size=1000, seed=1)
+    transform = solve_transform(vectors, means, counts, weighting, exclude=words)
+    return judge(transform, words, means[words], vectors)

@@ -1,0 +1,124 @@
+"""Reading word-similarity and analogy files, as published or as saved from a spreadsheet."""
+
+import csv
+import math
+from collections import Counter
+from pathlib import Path
+
+from alcembed.errors import AlcembedError
+
+SEPARATORS = "\t;,|"
+MOST_BYTES = 20_000_000
+# A title and a header may stand above the first pair.
+MOST_LEADING_LINES = 5
+
+Row = tuple[int, list[str]]
+
+
+def read_pairs(path: Path) -> tuple[list[tuple[str, str]], list[float]]:
+    """The first two columns of words, and the rating: the first column of numbers after them."""
+    rows = _read_rows(path)
+    first, second, rating = _pair_columns(path, rows)
+    pairs: list[tuple[str, str]] = []
+    ratings: list[float] = []
+    for position, (line, cells) in enumerate(rows):
+        complete = len(cells) > max(second, rating) and cells[first] and cells[second]
+        if complete and (value := _number(cells[rating])) is not None:
+            pairs.append((cells[first], cells[second]))
+            ratings.append(value)
+        elif pairs or position >= MOST_LEADING_LINES:
+            raise _bad_line(path, line, cells, "two words and a rating")
+    return pairs, ratings
+
+
+def read_analogies(path: Path) -> tuple[list[list[str]], list[str]]:
+    """Each question's four words, and the name of each question's section."""
+    questions: list[list[str]] = []
+    sections: list[str] = []
+    section = ""
+    for position, (line, cells) in enumerate(_read_rows(path)):
+        filled = [cell for cell in cells if cell]
+        if filled[0].startswith(":"):
+            if not section and position <= MOST_LEADING_LINES:
+                # What stands above the first section is a title or a header.
+                questions.clear()
+                sections.clear()
+            section = " ".join(filled).removeprefix(":").strip()
+        elif len(filled) == 4:
+            questions.append(filled)
+            sections.append(section)
+        elif questions or section or position >= MOST_LEADING_LINES:
+            raise _bad_line(path, line, cells, "four words, or `: section`")
+    if not questions:
+        raise AlcembedError(f"{path} has no analogies. Each line should have four words.")
+    return questions, sections
+
+
+def _read_rows(path: Path) -> list[Row]:
+    """The cells of each line that is neither empty nor a `#` comment, with the line's number."""
+    text = read_small_text(path, MOST_BYTES)
+    numbered = enumerate(text.splitlines(), 1)
+    lines = [(n, line) for n, line in numbered if not line.lstrip(' "').startswith("#")]
+    lines = [(n, line) for n, line in lines if line.strip(SEPARATORS + ' "\xa0')]
+    separator = _separator([line for _, line in lines])
+    try:
+        return [(n, _split(line, separator)) for n, line in lines]
+    except csv.Error as error:
+        raise AlcembedError(f"{path} is not a table of words ({error}).") from error
+
+
+def read_small_text(path: Path, most_bytes: int) -> str:
+    """The text of a file that a person wrote."""
+    if path.stat().st_size > most_bytes:
+        raise AlcembedError(f"{path} is over {most_bytes // 10**6} MB. Is it the right file?")
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise AlcembedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The mark that parts most lines into three cells or more; None means white space."""
+    for mark in SEPARATORS:
+        if 2 * sum(line.count(mark) >= 2 for line in lines) >= len(lines):
+            return mark
+    return None
+
+
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        return [cell.strip('"') for cell in line.split()]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _pair_columns(path: Path, rows: list[Row]) -> tuple[int, int, int]:
+    numbers: Counter[int] = Counter()
+    words: Counter[int] = Counter()
+    for _, cells in rows:
+        for column, cell in enumerate(cells):
+            if cell:
+                (words if _number(cell) is None else numbers)[column] += 1
+    columns = sorted(c for c, filled in (numbers + words).items() if 2 * filled >= len(rows))
+    of_words = [column for column in columns if words[column] > numbers[column]]
+    of_numbers = [column for column in columns if column not in of_words]
+    if len(of_words) < 2 or not of_numbers:
+        raise AlcembedError(
+            f"{path} is not a similarity file. Each line should have two words and a rating."
+        )
+    # Numbers before the words are row labels, unless there are no others.
+    after = [column for column in of_numbers if column > of_words[1]]
+    return of_words[0], of_words[1], after[0] if after else of_numbers[-1]
+
+
+def _number(cell: str) -> float | None:
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def _bad_line(path: Path, line: int, cells: list[str], expected: str) -> AlcembedError:
+    shown = " ".join(cells).strip()[:60]
+    return AlcembedError(f"{path}, line {line}: expected {expected}, but found {shown!r}.")
