@@ -1,0 +1,93 @@
+"""The `extract` stage: dump files to one text with a paragraph a line."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from alcembed.dumps.batches import read_batches
+from alcembed.dumps.pages import BatchText, extract_batch
+from alcembed.dumps.sources import describe, dump_files
+from alcembed.errors import AlcembedError
+from alcembed.files import Record, write_record
+from alcembed.languages import find_language, language_code
+from alcembed.progress import log, progress
+from alcembed.shards import sharded_output
+from alcembed.text.markup.links import LANGUAGE_CODE
+from alcembed.workers import process_map
+
+_START: Record = {"file": 0, "end": 0, "articles": 0, "paragraphs": 0, "dropped": {}}
+
+
+def extract(
+    sources: Sequence[Path],
+    language: str,
+    output: Path | None = None,
+    record: Path | None = None,
+    resume: Path | None = None,
+    threads: int = 1,
+) -> Record:
+    """Write the articles' prose to `output`, or to stdout, and return the counts of pages."""
+    code = _wikipedia_code(language)
+    files = dump_files(sources)
+    for target in (output, record):
+        if target and target.exists() and (target.is_dir() or any(map(target.samefile, files))):
+            raise AlcembedError(f"{target} is a dump or a folder. Choose another file to write.")
+    megabytes = [file.stat().st_size / 1e6 for file in files]
+    with (
+        process_map(threads) as map_batches,
+        sharded_output(output, resume, files, {"language": code}) as shards,
+    ):
+        start = state = shards.state or _START
+        done = sum(megabytes[: start["file"]])
+        with progress("extract", sum(megabytes), "MB", done) as advance:
+            for number in range(start["file"], len(files)):
+                written = start["end"] if number == start["file"] else 0
+                bytes_read = 0
+                with closing(read_batches(files[number], threads)) as batches:
+                    unwritten = (batch for batch in batches if batch.end > written)
+                    for result in map_batches(partial(extract_batch, code), unwritten):
+                        state = _state_after(state, number, result)
+                        shards.append(result.text, state)
+                        advance((result.bytes_read - bytes_read) / 1e6)
+                        bytes_read = result.bytes_read
+                advance(megabytes[number] - bytes_read / 1e6)
+        counts = _counts(state)
+        if record:
+            write_record(record, counts | {"files": [describe(file) for file in files]})
+    log(_summary(counts))
+    return counts
+
+
+def _wikipedia_code(language: str) -> str:
+    """Any Wikipedia's code will do. What cannot be one gets the table's suggestion."""
+    code = language_code(language)
+    return code if LANGUAGE_CODE.fullmatch(code) else find_language(language).code
+
+
+def _state_after(state: Record, file: int, result: BatchText) -> Record:
+    return {
+        "file": file,
+        "end": result.end,
+        "articles": state["articles"] + result.articles,
+        "paragraphs": state["paragraphs"] + result.paragraphs,
+        "dropped": Counter(state["dropped"]) + result.dropped,
+    }
+
+
+def _counts(state: Record) -> Record:
+    return {
+        "pages": state["articles"] + sum(state["dropped"].values()),
+        "articles": state["articles"],
+        "paragraphs": state["paragraphs"],
+        "dropped": dict(sorted(state["dropped"].items())),
+    }
+
+
+def _summary(counts: Record) -> str:
+    dropped = ", ".join(f"{why.replace('_', ' ')} {n:,}" for why, n in counts["dropped"].items())
+    return (
+        f"extract: {counts['paragraphs']:,} paragraphs from {counts['articles']:,} of "
+        f"{counts['pages']:,} pages; dropped: {dropped or 'none'}"
+    )

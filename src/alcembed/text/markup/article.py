@@ -1,0 +1,44 @@
+"""The order in which an article's markup is removed."""
+
+import re
+
+from alcembed.text.markup import blocks, punctuation, tags
+from alcembed.text.markup.inline_templates import InlineTemplates
+from alcembed.text.markup.links import PrefixedLinks, keep_labels
+from alcembed.text.markup.names import Namespaces, canonical, names_for
+from alcembed.text.markup.templates import expand_templates
+from alcembed.text.markup.variants import choose_variants
+
+_REDIRECT = re.compile(r"\s*+[#＃]([^\[:\n]{1,50}+):?\s*+\[\[")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+class Markup:
+    """The markup of one wiki. `namespaces` are the numbers and names that its dump declares."""
+
+    def __init__(self, language: str, namespaces: Namespaces = ()) -> None:
+        self._names = names_for(language, namespaces)
+        self._inline = InlineTemplates(language, self._names)
+        self._drop_prefixed_links = PrefixedLinks(self._names)
+
+    def is_redirect(self, wikitext: str) -> bool:
+        opening = _REDIRECT.match(wikitext)
+        return opening is not None and canonical(opening[1]) in self._names["redirect"]
+
+    def paragraphs(self, wikitext: str) -> list[str]:
+        """The article's prose. No paragraph holds any white space but single plain spaces."""
+        # What can span lines goes first, so that each line then shows what it is.
+        text = tags.drop_hidden(blocks.mark_preformatted(wikitext))
+        text = choose_variants(expand_templates(text, self._inline))
+        text = tags.drop_switches(self._drop_prefixed_links(text))
+        text = blocks.keep_prose(tags.tables_as_wikitext(text))
+
+        text = keep_labels(text)
+        if "<" in text:
+            text = tags.strip_tags(tags.drop_structure(text))
+        text = "\n".join([punctuation.strip_emphasis(line) for line in text.split("\n")])
+        return [
+            " ".join(paragraph.split())
+            for block in punctuation.tidy(text).split("\n\n")
+            if _LETTER.search(paragraph := tags.decode_entities(block))
+        ]

@@ -1,0 +1,116 @@
+"""The words that a template in a sentence shows, by the table `inline_templates.tsv`.
+
+A row's pattern is text with fields in braces. A field is the name or number of an argument, or a
+rule of `_RULES`; `{2|1}` is the first of the two that is not empty.
+"""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+
+from alcembed.text.markup.names import Names, canonical, read_table
+
+TABLE = Path(__file__).with_name("inline_templates.tsv")
+
+Render = Callable[[str], str]
+
+_FIELD = re.compile(r"\{([^{}]+)\}")
+# An argument runs to the next bar that is not inside a link.
+_ARGUMENT = re.compile(r"\|((?:[^|\[]++|\[\[[^\[\]]*+\]\]|\[)*+)")
+_KEY = re.compile(r"([^=\[<{]*+)=")
+_NUMBER = re.compile(r"[-−+]?[.,]?\d[\d\s.,/+]*+")
+_RANGE_WORD = re.compile(r"(to|and|or|by|x|×|-|–|\+/-|±)(?:\(-\))?,?")
+
+
+def _quantity(values: list[str]) -> str:
+    """`12|km|mi` is 12 km, `3|to|5|m|ft` is 3 to 5 m, and `6|ft|2|in|m` is 6 ft 2 in."""
+    words = values[:1]
+    position = 1
+    while position < len(values):
+        word, following = values[position], values[position + 1 : position + 3]
+        if following and (joint := _RANGE_WORD.fullmatch(word)):
+            words += [joint[1], following[0]]
+        elif len(following) == 2 and _NUMBER.fullmatch(following[0]):
+            words += [word, following[0]]
+        else:
+            words.append(word)
+            break
+        position += 2
+    return " ".join(words)
+
+
+def _fraction(values: list[str]) -> str:
+    *whole, numerator, denominator = values if len(values) > 1 else ["1", *values]
+    return " ".join([*whole, f"{numerator}/{denominator}"])
+
+
+_RULES: dict[str, Callable[[list[str]], str]] = {
+    "last": lambda values: values[-1],
+    "words": " ".join,
+    "joined": "".join,
+    "quantity": _quantity,
+    "fraction": _fraction,
+}
+
+
+def _arguments(body: str) -> dict[str, str]:
+    """Each argument under its name or its number."""
+    arguments = {}
+    position = 0
+    for argument in _ARGUMENT.findall(body):
+        if key := _KEY.match(argument):
+            arguments[key[1].strip()] = argument[key.end() :].strip()
+        else:
+            position += 1
+            arguments[str(position)] = argument.strip()
+    return arguments
+
+
+def _render(pattern: str, body: str) -> str:
+    arguments = _arguments(body)
+    values = [value for key, value in arguments.items() if value and key.isdecimal()]
+
+    def fill(field: re.Match[str]) -> str:
+        for choice in field[1].split("|"):
+            if choice in _RULES and values:
+                return _RULES[choice](values)
+            if arguments.get(choice):
+                return arguments[choice]
+        return ""
+
+    return _FIELD.sub(fill, pattern)
+
+
+def _function_argument(body: str) -> str:
+    return _arguments("|" + body.partition(":")[2]).get("1", "")
+
+
+class InlineTemplates:
+    """One wiki's inline templates. Its own rows of the table win over those for all languages."""
+
+    def __init__(self, language: str, names: Names) -> None:
+        self._names = names
+        self._patterns = {
+            name: row["pattern"]
+            for wanted in ("*", language)
+            for row in read_table(TABLE)
+            if wanted in row["languages"].split()
+            for name in row["names"].split("|")
+        }
+        self._by_name = lru_cache(maxsize=1 << 16)(self._look_up)
+
+    def find(self, opening: str) -> Render | None:
+        """How to render the template whose text starts so, or None if it shows no words."""
+        return self._by_name(opening.partition("|")[0])
+
+    def _look_up(self, written: str) -> Render | None:
+        name = canonical(written)
+        prefix, colon, rest = name.partition(":")
+        if colon and prefix.strip() in self._names["formatting"]:
+            return _function_argument
+        if colon and prefix.strip() in self._names["template"]:
+            name = rest.strip()
+        family, dash, _ = name.partition("-")
+        pattern = self._patterns.get(name) or self._patterns.get(f"{family}{dash}*")
+        return partial(_render, pattern) if pattern else None
