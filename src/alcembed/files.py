@@ -50,3 +50,9 @@ def write_record(path: Path, record: Record) -> None:
 
 def read_record(path: Path) -> Record:
     return json.loads(path.read_bytes())
+
+
+def clear_resume_folder(folder: Path | None) -> None:
+    """Remove it once it is empty: the user may have named a folder that holds other files."""
+    if folder is not None and folder.is_dir() and not any(folder.iterdir()):
+        folder.rmdir()

@@ -29,11 +29,16 @@ class _Meter:
 
 
 @contextmanager
-def progress(task: str, total: float, unit: str, done: float = 0) -> Iterator[Advance]:
+def progress(
+    task: str, total: float, unit: str, done: float = 0, visible: bool = True
+) -> Iterator[Advance]:
     """Yield a function that one thread calls with each further amount of work.
 
     `done` is the work of an earlier attempt, which does not count towards the rate.
     """
+    if not visible:
+        yield lambda amount: None
+        return
     show = _bar if sys.stderr.isatty() else _lines
     with show(task, _Meter(total, unit, done)) as advance:
         yield advance

@@ -8,6 +8,7 @@ Kind = Literal["fasttext", "glove"]
 Engine = Literal["native", "reference"]
 
 Count = Annotated[int, Field(gt=0, strict=True)]
+Weighting = Literal["log"] | Count
 Dimensions = Annotated[Count, Field(le=2048, description="Length of each vector.")]
 Window = Annotated[Count, Field(le=100, description="Words on each side that count as context.")]
 Seed = Annotated[int, Field(ge=0, lt=2**31, strict=True, description="Seed of all random draws.")]
@@ -58,7 +59,7 @@ class GloveSettings(Settings):
 
 class AlcSettings(Settings):
     window: Window = 5
-    weighting: Literal["log"] | Count = Field(
+    weighting: Weighting = Field(
         "log",
         description="`log` weighs each word by its log count; "
         "a number keeps the words at least that frequent, at equal weight.",

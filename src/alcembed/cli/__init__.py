@@ -1,24 +1,41 @@
 """The `alcembed` command. Each command imports its own work, so that start-up stays quick."""
 
 import sys
+from importlib import import_module
 
 import typer
 
-from alcembed.cli import analyze, download, extract, project, text, train, validate
 from alcembed.errors import AlcembedError
 
-app = typer.Typer(
-    help="Word vectors and à la carte embeddings for 158 languages.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for commands in (project, analyze, text, download, extract, train, validate):
-    app.add_typer(commands.app)
+_MODULES = ("project", "analyze", "validate", "text", "extract", "download", "train")
+_LIGHTEST_FIRST = ("extract", "text", "train", "download", "validate", "analyze", "project")
+
+
+def build_app(command: str | None = None) -> typer.Typer:
+    """The application with all commands, or with only the module that has `command`."""
+    app = typer.Typer(
+        help="Word vectors and à la carte embeddings for 158 languages.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for module in _LIGHTEST_FIRST:
+        group = _commands_of(module)
+        names = [each.name or each.callback.__name__ for each in group.registered_commands]  # type: ignore[union-attr]
+        if command in names:
+            app.add_typer(group)
+            return app
+    for module in _MODULES:
+        app.add_typer(_commands_of(module))
+    return app
+
+
+def _commands_of(module: str) -> typer.Typer:
+    return import_module(f"alcembed.cli.{module}").app
 
 
 def main() -> None:
     try:
-        app(prog_name="alcembed")
+        build_app(sys.argv[1] if len(sys.argv) > 1 else None)(prog_name="alcembed")
     except (AlcembedError, OSError) as error:
         sys.exit(f"error: {error}")

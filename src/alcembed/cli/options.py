@@ -1,17 +1,18 @@
 """Options that several commands share."""
 
-from typing import Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
-from pydantic import ValidationError
 
 from alcembed.errors import AlcembedError
 from alcembed.parallel import available_cores
-from alcembed.settings import Settings
+
+if TYPE_CHECKING:
+    from alcembed.settings import Settings
 
 STAGES = "Stages of the workflow"
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
+AnySettings = TypeVar("AnySettings", bound="Settings")
 
 Threads = Annotated[
     int,
@@ -25,6 +26,8 @@ SettingsJson = Annotated[
 
 
 def parse_settings(model: type[AnySettings], text: str) -> AnySettings:
+    from pydantic import ValidationError
+
     try:
         return model.model_validate_json(text)
     except ValidationError as error:

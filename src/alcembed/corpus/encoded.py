@@ -1,6 +1,5 @@
 """A corpus as one array of word ids, which the trainers and the ALC fit all read."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -20,6 +19,20 @@ Ids = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
+class IdFile:
+    """Ids that are read a slice at a time. Unlike mapped pages, they leave memory again."""
+
+    path: Path
+
+    def __len__(self) -> int:
+        return self.path.stat().st_size // 4
+
+    def __getitem__(self, span: slice) -> Ids:
+        start, stop, _ = span.indices(len(self))
+        return np.fromfile(self.path, np.int32, count=max(stop - start, 0), offset=4 * start)
+
+
+@dataclass(frozen=True)
 class EncodedCorpus:
     """`ids` has a word's id or UNKNOWN for each token, and LINE_END after each line.
 
@@ -28,10 +41,10 @@ class EncodedCorpus:
     """
 
     vocabulary: Vocabulary
-    ids: Ids
+    ids: IdFile
     record: Record
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        ids = np.asarray(np.memmap(folder / IDS_FILE, dtype=np.int32, mode="r"))
+        ids = IdFile(folder / IDS_FILE)
         return cls(Vocabulary.open(folder), ids, read_record(folder / RECORD_FILE))

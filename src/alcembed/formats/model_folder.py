@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -12,11 +12,17 @@ from numpy.typing import NDArray
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.errors import AlcembedError
 from alcembed.files import Record, read_record
+from alcembed.settings import AlcSettings
 
 FORMAT_VERSION = 1
 RECORD_FILE = "model.json"
 VECTORS_FILE = "vectors.npy"
 TRANSFORM_FILE = "transform.npz"
+SUBWORDS_FILE = "subwords.npy"
+BUCKETS_FILE = "buckets.npy"
+# These two are in a trained folder only, from which a model folder is published.
+OUTPUTS_FILE = "outputs.npy"
+TRAINING_FILE = "training.json"
 
 Vectors = NDArray[np.float32]
 Matrix = NDArray[np.float64]
@@ -32,8 +38,25 @@ def open_vectors(folder: Path) -> Vectors:
     return np.asarray(np.load(folder / VECTORS_FILE, mmap_mode="r"))
 
 
-def write_transform(path: Path, transform: Matrix, vectors: Vectors) -> None:
-    np.savez(path, matrix=transform, vectors_fingerprint=fingerprint(vectors))
+def write_transform(
+    path: Path,
+    transform: Matrix,
+    vectors: Vectors,
+    settings: AlcSettings | None = None,
+    **equations: Any,
+) -> None:
+    np.savez(
+        path,
+        matrix=transform,
+        vectors_fingerprint=fingerprint(vectors),
+        settings=(settings or AlcSettings()).model_dump_json(),
+        **equations,
+    )
+
+
+def read_transform_settings(path: Path) -> AlcSettings:
+    with np.load(path) as stored:
+        return AlcSettings.model_validate_json(stored["settings"].item())
 
 
 def read_transform(path: Path, vectors: Vectors) -> Matrix:
