@@ -1,41 +1,77 @@
-"""The one way from plain text to tokens, for training and for analysis alike."""
+"""The one way from plain text to tokens, for training and for analysis alike.
 
-import unicodedata
-from typing import Literal
+The Snakefile imports this module, so NumPy and the segmenters wait until they are needed.
+"""
 
-import regex
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alcembed.settings import Settings
+from alcembed.text.settings import TokenizerSettings, require_tokenizer, tokenizer_for
 
-_WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\u200c\u200d]*"
-_JOINER = r"[\-\u2010\u2011\u2013_]|(?<=[\p{L}\p{M}])['.·](?=\p{L})|(?<=\d)[.,'](?=\d)"
-_TOKEN = regex.compile(rf"{_WORD}(?:(?:{_JOINER}){_WORD})*")
-_INVISIBLE = regex.compile(r"[\p{Cf}--[\u200b\u200c\u200d]]", regex.V1)
+if TYPE_CHECKING:
+    from alcembed.text.segmenters import Segmenter
 
+__all__ = ["Tokenizer", "TokenizerSettings", "require_tokenizer", "tokenizer_for"]
 
-class TokenizerSettings(Settings):
-    """All that decides a text's tokens. A model stores these."""
-
-    language: str
-    name: Literal["whitespace", "mecab", "stanza", "icu"]
-
-
-def tokenizer_for(language: str, name: str | None = None) -> TokenizerSettings:
-    """The language's usual tokenizer, or the named one."""
-    return TokenizerSettings.model_validate({"language": language, "name": name or "whitespace"})
+# Small enough for a batch's arrays to stay in the processor's cache.
+_BATCH_CHARACTERS = 1 << 17
+# OpenCC's plain `s2t` gives 爲 and 裏, where traditional text has 為 and 裡.
+_OPENCC_PROFILES = {"traditional": "s2tw", "simplified": "tw2s"}
 
 
 class Tokenizer:
-    def __init__(self, settings: TokenizerSettings) -> None:
+    def __init__(self, settings: TokenizerSettings, fetched: Path | None = None) -> None:
+        """`fetched` is a folder that `fetch_tokenizer` wrote."""
+        require_tokenizer(settings)
         self.settings = settings
+        self._segmenter = _load_segmenter(settings, fetched)
+        self._chinese = None
+        if settings.language == "zh":
+            from opencc import OpenCC
+
+            self._chinese = OpenCC(_OPENCC_PROFILES[settings.script])
 
     def normalize(self, text: str) -> str:
-        """The spelling that tokens have, with nothing split or removed."""
-        return unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).lower().replace("’", "'")
+        """The spelling that tokens have, with nothing split and no punctuation removed."""
+        from alcembed.text.spelling import respell
+
+        text = respell(text, self.settings.language)
+        return self._chinese.convert(text) if self._chinese else text
 
     def __call__(self, text: str) -> list[str]:
-        return _TOKEN.findall(self.normalize(text))
+        return self.lines([text])[0].split()
 
     def lines(self, texts: list[str]) -> list[str]:
         """For each text, its tokens joined by single spaces. The quick way for many texts."""
-        return [" ".join(self(text)) for text in texts]
+        lines: list[str] = []
+        start = size = 0
+        for end, text in enumerate(texts, 1):
+            size += len(text) + 1
+            if size >= _BATCH_CHARACTERS or end == len(texts):
+                batch = "\n".join([text.replace("\n", " ") for text in texts[start:end]])
+                lines += self.split_lines(batch)
+                start, size = end, 0
+        return lines
+
+    def split_lines(self, text: str) -> list[str]:
+        """For each line of one text, its tokens joined by single spaces."""
+        from alcembed.text.characters import to_codes
+        from alcembed.text.segmenters import insert_spaces
+        from alcembed.text.words import keep_words
+
+        codes = to_codes(f"\n{self.normalize(text)}\n")
+        if self._segmenter:
+            codes = insert_spaces(codes, self._segmenter)
+        return keep_words(codes, self.settings.language)
+
+
+def _load_segmenter(settings: TokenizerSettings, fetched: Path | None) -> "Segmenter | None":
+    from alcembed.text.segmenters import icu_segmenter, mecab_segmenter
+
+    if settings.name == "stanza":
+        from alcembed.text.stanza_model import find_model, model_in, stanza_segmenter
+
+        return stanza_segmenter(model_in(fetched) if fetched else find_model(settings))
+    if settings.name == "mecab":
+        return mecab_segmenter(settings.dictionary_module)
+    return icu_segmenter if settings.name == "icu" else None
