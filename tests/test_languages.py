@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from typer.testing import CliRunner
 
-from alcembed.cli import app
+from alcembed.cli import build_app
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES, Language, find_language
 
@@ -56,6 +56,6 @@ def test_nonsense_gets_no_guess(text):
 
 
 def test_command_prints_the_table():
-    rows = [line.split() for line in CliRunner().invoke(app, ["languages"]).stdout.splitlines()]
+    rows = [line.split() for line in CliRunner().invoke(build_app(), ["languages"]).stdout.splitlines()]
     assert len(rows) == 159
     assert ["ja", "Japanese", "Jpan", "mecab", "10"] in rows

@@ -1,6 +1,5 @@
 """Where dumps come from, and which one is meant."""
 
-import os
 import re
 from datetime import date
 from typing import Annotated
@@ -53,8 +52,3 @@ class DownloadSettings(Settings):
     mirror: FolderTemplate | None = Field(
         None, description="A faster source of the parts, tried before the origin."
     )
-
-
-def chosen_origin(configured: str) -> str:
-    """The environment's origin if it names one, else the configured one."""
-    return os.environ.get(ORIGIN_VARIABLE) or configured

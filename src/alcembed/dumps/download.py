@@ -1,0 +1,126 @@
+"""Downloading the parts that a manifest lists, each checked against its hash."""
+
+import errno
+import hashlib
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+
+from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_retries
+from alcembed.dumps.manifest import expired, is_part_name
+from alcembed.dumps.settings import DownloadSettings
+from alcembed.errors import AlcembedError
+from alcembed.files import Record, atomic_folder
+from alcembed.progress import log, progress
+
+_SUFFIX = ".downloading"
+_SNAKEMAKE_MARK = ".snakemake_timestamp"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def download(
+    manifest: Record, settings: DownloadSettings, output: Path, resume: Path | None = None
+) -> None:
+    """Make `output` a folder of all the parts. Until then they are in `resume`, named by hash."""
+    _refuse_to_replace_other_files(output)
+    resume = resume or output.with_name(f".{output.name}.resume")
+    files = {part["name"]: resume / (part["sha256"] + _SUFFIX) for part in manifest["parts"]}
+    try:
+        resume.mkdir(parents=True, exist_ok=True)
+        for stale in set(resume.glob("*" + _SUFFIX)) - set(files.values()):
+            stale.unlink()
+        _fetch_all(manifest, settings, files)
+        with atomic_folder(output) as folder:
+            for name, file in files.items():
+                _link_or_copy(file, folder / name)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise AlcembedError(
+            f"The disk of {resume} is full ({error.strerror}). "
+            "Free some space and run again, which goes on where this stopped."
+        ) from error
+    for file in files.values():
+        file.unlink(missing_ok=True)
+    with suppress(OSError):  # the user's folder may hold other files
+        resume.rmdir()
+
+
+def _refuse_to_replace_other_files(output: Path) -> None:
+    names = [path.name for path in output.iterdir()] if output.exists() else []
+    if others := [name for name in names if not is_part_name(name) and name != _SNAKEMAKE_MARK]:
+        raise AlcembedError(
+            f"{output} would be replaced, and it holds {others[0]}. Choose a new folder."
+        )
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:  # another disk, or one without links
+        shutil.copyfile(source, target)
+
+
+def _fetch_all(manifest: Record, settings: DownloadSettings, files: dict[str, Path]) -> None:
+    database, date = manifest["database"], manifest["date"]
+    mirror = settings.mirror
+    with open_client() as client:
+        for number, (name, file) in enumerate(files.items(), 1):
+            if file.exists() and _is_intact(file):
+                continue
+            task = f"{name} ({number} of {len(files)})"
+            if mirror:
+                try:
+                    _fetch(client, mirror.format(db=database, date=date) + name, file, task)
+                    continue
+                except AlcembedError as error:
+                    log(f"leaving the mirror for the origin: {str(error).split('. ')[0]}")
+                    mirror = None
+            url = settings.origin.format(db=database, date=date) + name
+            try:
+                _fetch(client, url, file, task)
+            except NotFound as error:
+                raise expired(database, date, url) from error
+
+
+def _fetch(client: httpx.Client, url: str, file: Path, task: str) -> None:
+    # The bytes of an earlier attempt may be the damaged ones, so a wrong hash gets a fresh start.
+    for _ in range(2):
+        with_retries(url, lambda: _receive(client, url, file, task), lambda: _size(file))
+        if _is_intact(file):
+            return
+        file.unlink()
+    raise AlcembedError(
+        f"{shown(url)} twice arrived with the wrong SHA-256 hash, and was deleted. "
+        f"Try again later, refresh the dump in case it was published anew, or {WAY_ROUND}."
+    )
+
+
+def _receive(client: httpx.Client, url: str, file: Path, task: str) -> None:
+    """Add to the file what it lacks."""
+    have = _size(file)
+    headers = {"Range": f"bytes={have}-"} if have else {}
+    with client.stream("GET", url, headers=headers) as response:
+        if have and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+            return
+        if response.raise_for_status().status_code != httpx.codes.PARTIAL_CONTENT:
+            have = 0
+        total = have + int(response.headers.get("Content-Length", 0))
+        with (
+            file.open("ab" if have else "wb") as stored,
+            progress(task, total / 1e6, "MB", have / 1e6) as advance,
+        ):
+            for chunk in response.iter_raw():
+                stored.write(chunk)
+                advance(len(chunk) / 1e6)
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.exists() else 0
+
+
+def _is_intact(file: Path) -> bool:
+    with file.open("rb") as stored:
+        return hashlib.file_digest(stored, "sha256").hexdigest() == file.stem

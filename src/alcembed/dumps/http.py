@@ -1,0 +1,123 @@
+"""Polite and patient requests: one connection, a proper User-Agent, and retries."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from email.utils import mktime_tz, parsedate_tz
+from importlib.metadata import version
+from time import sleep, time
+from typing import TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from alcembed.errors import AlcembedError
+from alcembed.progress import log
+
+CONTACT_VARIABLE = "ALCEMBED_CONTACT"
+WAY_ROUND = "download the dump yourself and list its files under `dump_files`"
+
+ATTEMPTS = 9
+# A host that cannot be reached at all is seldom back within minutes, so say so soon.
+CONNECT_ATTEMPTS = 3
+FIRST_WAIT_SECONDS = 1.0
+LONGEST_WAIT_SECONDS = 3600.0
+SILENCE_SECONDS = 60.0
+
+_UNREACHABLE = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
+
+Result = TypeVar("Result")
+
+
+class NotFound(AlcembedError):
+    """The server has no such file. Callers know best what that means."""
+
+
+@contextmanager
+def open_client() -> Iterator[httpx.Client]:
+    contact = os.environ.get(CONTACT_VARIABLE) or "research tool for word embeddings"
+    agent = f"alcembed/{version('alcembed')} ({quote(contact, ' @:/+;')}) httpx/{httpx.__version__}"
+    try:
+        client = httpx.Client(
+            headers={"User-Agent": agent, "Accept-Encoding": "identity"},
+            limits=httpx.Limits(max_connections=1),
+            timeout=httpx.Timeout(SILENCE_SECONDS, connect=15),
+            follow_redirects=True,
+        )
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise AlcembedError(
+            f"Cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY: {error}"
+        ) from error
+    with client:
+        yield client
+
+
+def shown(url: str) -> str:
+    """The address for a message or a log, without its password."""
+    return str(httpx.URL(url).copy_with(username=None, password=None))
+
+
+def with_retries(
+    url: str, request: Callable[[], Result], received: Callable[[], int] = lambda: 0
+) -> Result:
+    """Repeat `request` while it fails in a way that may pass, or while `received` keeps growing."""
+    failures, most_received = 0, received()
+    while True:
+        try:
+            return request()
+        except httpx.HTTPError as error:
+            failures = 1 if received() > most_received else failures + 1
+            most_received = max(most_received, received())
+            wait = _retry_after(error) or FIRST_WAIT_SECONDS * 2 ** (failures - 1)
+            if failures >= _attempts_for(error) or wait > LONGEST_WAIT_SECONDS:
+                raise _explained(shown(url), error) from error
+            log(f"{shown(url)}: {_cause(error)}; trying again in {wait:.0f} s")
+            sleep(wait)
+
+
+def _status(error: httpx.HTTPError) -> int:
+    return error.response.status_code if isinstance(error, httpx.HTTPStatusError) else 0
+
+
+def _is_busy(error: httpx.HTTPError) -> bool:
+    return _status(error) in (408, 429) or _status(error) >= 500
+
+
+def _attempts_for(error: httpx.HTTPError) -> int:
+    if isinstance(error, _UNREACHABLE):
+        return CONNECT_ATTEMPTS
+    return ATTEMPTS if _is_busy(error) or isinstance(error, httpx.TransportError) else 1
+
+
+def _retry_after(error: httpx.HTTPError) -> float:
+    """The seconds that the server asked for, as a number or as a date, or 0."""
+    if not isinstance(error, httpx.HTTPStatusError):
+        return 0
+    value = error.response.headers.get("Retry-After", "").strip()
+    if value.isdecimal():
+        return float(value)
+    moment = parsedate_tz(value)
+    return max(mktime_tz(moment) - time(), 0) if moment else 0
+
+
+def _cause(error: httpx.HTTPError) -> str:
+    return f"HTTP {_status(error)}" if _status(error) else str(error) or type(error).__name__
+
+
+def _explained(url: str, error: httpx.HTTPError) -> AlcembedError:
+    cause = _cause(error)
+    if _status(error) in (404, 410):
+        return NotFound(f"{url} does not exist.")
+    if isinstance(error, _UNREACHABLE):
+        return AlcembedError(
+            f"No connection to {url} ({cause}). Check the network and HTTPS_PROXY, or {WAY_ROUND}."
+        )
+    if _attempts_for(error) > 1:
+        return AlcembedError(
+            f"The server keeps failing on {url} ({cause}). Run again later, which goes on where "
+            "this stopped, or set `download.mirror`."
+        )
+    return AlcembedError(
+        f"The server refused {url} ({cause}). Check `download.origin`, put your e-mail address "
+        f"in {CONTACT_VARIABLE} for Wikimedia to see, or {WAY_ROUND}."
+    )
