@@ -1,0 +1,57 @@
+"""From Wikipedia dumps, or your own text, to word vectors and à la carte matrices.
+
+Settings are in config/config.yaml, and docs/workflow.md is the manual.
+"""
+
+from snakemake.utils import min_version
+
+from alcembed.workflow.plan import option, untracked
+from alcembed.workflow.run import Run
+
+min_version("9.27")
+
+this_run = Run(workflow)
+plan, sizing = this_run.plan, this_run.sizing
+shell.prefix(this_run.shell_prefix)
+
+
+wildcard_constraints:
+    name=plan.matching(lambda source: True, sweeps=True),
+    kind="fasttext|glove",
+    db="[^/]+",
+
+
+rule all:
+    """The vectors and matrices of every language and corpus, each with its report."""
+    input:
+        plan.for_each(plan.vectors),
+
+
+rule vectors:
+    """The vectors and matrices, without validation."""
+    input:
+        plan.for_each(plan.vectors),
+
+
+rule tokens:
+    """The tokenised corpora."""
+    input:
+        [plan.tokens(name) for name in plan.names],
+
+
+include: "rules/download.smk"
+include: "rules/text.smk"
+include: "rules/train.smk"
+include: "rules/export.smk"
+
+
+onstart:
+    this_run.start()
+
+
+onsuccess:
+    this_run.finish()
+
+
+onerror:
+    this_run.finish()

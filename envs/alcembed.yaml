@@ -1,0 +1,35 @@
+# Every stage but those of the other two files. alcembed itself is lent by the install that runs
+# Snakemake, so that an upgrade needs no new environment.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - fasttext=0.9
+  - formulaic>=1.1
+  - httpx>=0.27
+  - jinja2>=3.1
+  - matplotlib-base>=3.11
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - platformdirs>=4
+  - pyarrow>=17
+  - pydantic>=2.10
+  - pyicu>=2.15
+  - python-calamine>=0.3
+  - rdata>=1.0
+  - regex>=2024.11
+  - rich>=13
+  - scipy>=1.13
+  - threadpoolctl>=3.5
+  - typer>=0.16
+  - xlsxwriter>=3.2
+  - xopen>=2.0
+  - pip
+  - pip:
+      - indexed-bzip2>=2.1
+      - ipadic>=1.0
+      - mecab-python3>=1.0.10
+      - opencc>=1.1.9
+      - stopwordsiso>=0.7

@@ -1,0 +1,11 @@
+# GloVe's `reference` engine. glove-python-binary has no build for a newer Python.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.8
+  - numpy
+  - scipy
+  - pip
+  - pip:
+      - glove-python-binary==0.2.0

@@ -1,0 +1,18 @@
+# Fetching Stanza's model and tokenising with it. It stands apart because PyTorch is large.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - numpy>=2.0
+  - pydantic>=2.10
+  - pyicu>=2.15
+  - pytorch-cpu
+  - regex>=2024.11
+  - rich>=13
+  - stanza>=1.9
+  - typer>=0.16
+  - xopen>=2.0
+  - pip
+  - pip:
+      - opencc>=1.1.9

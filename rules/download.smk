@@ -1,0 +1,109 @@
+# Needs the internet. Makes each dump's manifest, its parts (temporary), and Stanza's model.
+
+ON_SUBMIT_HOST = plan.config.cluster.download_on == "submit_host"
+ORIGIN = untracked(lambda w: plan.config.download.origin)
+
+
+rule resolve_dump:
+    output:
+        manifest="work/{name}/manifest.{dump,latest|[0-9-]+}.json",
+    log:
+        "logs/{name}/resolve_dump.{dump}.log",
+    localrule: ON_SUBMIT_HOST
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        connections=1,
+        **sizing.resources("light"),
+    params:
+        database=lambda w: plan[w.name].database,
+        origin=ORIGIN,
+    shell:
+        """
+        job {log:q} alcembed resolve_dump \
+            --database {params.database:q} \
+            --dump {wildcards.dump:q} \
+            --origin {params.origin:q} \
+            --output {output.manifest:q}
+        """
+
+
+rule refresh:
+    """Look for newer dumps where `dump` is `latest`. The next run retrains those that have one."""
+    input:
+        [f"work/{name}/refreshed" for name in plan.names if plan[name].dump == "latest"],
+
+
+# The manifest is not declared, so that it outlives a failure, and an equal one re-runs nothing.
+rule refresh_dump:
+    output:
+        temp(touch("work/{name}/refreshed")),
+    log:
+        "logs/{name}/refresh_dump.log",
+    localrule: ON_SUBMIT_HOST
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        connections=1,
+        **sizing.resources("light"),
+    params:
+        database=lambda w: plan[w.name].database,
+        manifest=lambda w: plan.manifest(w.name),
+        origin=ORIGIN,
+    shell:
+        """
+        job {log:q} alcembed resolve_dump \
+            --database {params.database:q} \
+            --dump latest \
+            --origin {params.origin:q} \
+            --output {params.manifest:q}
+        """
+
+
+rule download:
+    input:
+        manifest=lambda w: plan.manifest(w.name),
+    output:
+        parts=temp(directory("work/scratch/{name}/parts")),
+    log:
+        "logs/{name}/download.log",
+    benchmark:
+        "work/{name}/benchmarks/download.tsv"
+    localrule: ON_SUBMIT_HOST
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        connections=1,
+        **sizing.resources("download"),
+    params:
+        origin=ORIGIN,
+        mirror=untracked(lambda w: option("--mirror", plan.config.download.mirror)),
+        resume="work/scratch/{name}/resume/download",
+    shell:
+        """
+        job {log:q} alcembed download \
+            --manifest {input.manifest:q} \
+            --origin {params.origin:q} {params.mirror:q} \
+            --output {output.parts:q} \
+            --resume {params.resume:q}
+        """
+
+
+rule fetch_tokenizer:
+    output:
+        model=directory("work/{name}/tokenizer_model"),
+    log:
+        "logs/{name}/fetch_tokenizer.log",
+    localrule: ON_SUBMIT_HOST
+    conda:
+        "../envs/stanza.yaml"
+    resources:
+        **sizing.resources("download"),
+    params:
+        settings=lambda w: plan[w.name].tokenizer.model_dump_json(),
+    shell:
+        """
+        job {log:q} alcembed fetch_tokenizer \
+            --settings {params.settings:q} \
+            --output {output.model:q}
+        """

@@ -1,0 +1,138 @@
+# Needs the encoded corpus. Makes a folder of trained vectors for each model.
+
+from alcembed.resources import workflow_root
+from alcembed.workflow.software import glove_python
+
+# A trainer uses it only to refuse, at its start, a corpus too small to determine A.
+WEIGHTING = untracked(lambda w: plan[w.name].settings.alc.weighting)
+
+
+rule train_fasttext:
+    input:
+        encoded="work/{name}/encoded",
+        tokens=lambda w: plan.tokens(w.name),
+    output:
+        trained=directory("work/{name}/fasttext"),
+    log:
+        "logs/{name}/train_fasttext.log",
+    benchmark:
+        "work/{name}/benchmarks/train_fasttext.tsv"
+    conda:
+        "../envs/alcembed.yaml"
+    threads: sizing.threads("train_fasttext")
+    resources:
+        **sizing.resources("train_fasttext"),
+    params:
+        revision="r1",
+        settings=lambda w: plan.json(w.name, "fasttext"),
+        weighting=WEIGHTING,
+        resume="work/{name}/resume/train_fasttext",
+        snapshot_seconds=sizing.snapshot_seconds,
+    shell:
+        """
+        job {log:q} alcembed train_fasttext {input.encoded:q} \
+            --settings {params.settings:q} \
+            --tokens {input.tokens:q} \
+            --weighting {params.weighting} \
+            --output {output.trained:q} \
+            --resume {params.resume:q} \
+            --snapshot-seconds {params.snapshot_seconds} \
+            --threads {threads}
+        """
+
+
+rule count_cooccurrences:
+    input:
+        encoded="work/{name}/encoded",
+    output:
+        cooccurrences=temp(directory("work/scratch/{name}/cooccurrences")),
+    log:
+        "logs/{name}/count_cooccurrences.log",
+    benchmark:
+        "work/{name}/benchmarks/count_cooccurrences.tsv"
+    conda:
+        "../envs/alcembed.yaml"
+    threads: sizing.threads("count_cooccurrences")
+    resources:
+        **sizing.resources("count_cooccurrences"),
+    params:
+        revision="r1",
+        window=lambda w: plan[w.name].settings.glove.window,
+        memory_mb=untracked(lambda w: sizing.counting_mb()),
+        resume="work/scratch/{name}/resume/count_cooccurrences",
+    shell:
+        """
+        job {log:q} alcembed count_cooccurrences {input.encoded:q} \
+            --window {params.window} \
+            --memory-mb {params.memory_mb} \
+            --output {output.cooccurrences:q} \
+            --resume {params.resume:q} \
+            --threads {threads}
+        """
+
+
+rule train_glove:
+    input:
+        encoded="work/{name}/encoded",
+        cooccurrences="work/scratch/{name}/cooccurrences",
+    output:
+        trained=directory("work/{name}/glove"),
+    log:
+        "logs/{name}/train_glove.log",
+    benchmark:
+        "work/{name}/benchmarks/train_glove.tsv"
+    wildcard_constraints:
+        name=plan.matching(lambda s: s.settings.glove.engine == "native", sweeps=True),
+    conda:
+        "../envs/alcembed.yaml"
+    threads: sizing.threads("train_glove")
+    resources:
+        **sizing.resources("train_glove"),
+    params:
+        revision="r1",
+        settings=lambda w: plan.json(w.name, "glove"),
+        weighting=WEIGHTING,
+        resume="work/{name}/resume/train_glove",
+        snapshot_seconds=sizing.snapshot_seconds,
+    shell:
+        """
+        job {log:q} alcembed train_glove {input.encoded:q} \
+            --cooccurrences {input.cooccurrences:q} \
+            --settings {params.settings:q} \
+            --weighting {params.weighting} \
+            --output {output.trained:q} \
+            --resume {params.resume:q} \
+            --snapshot-seconds {params.snapshot_seconds} \
+            --threads {threads}
+        """
+
+
+rule train_glove_reference:
+    input:
+        cooccurrences="work/scratch/{name}/cooccurrences",
+    output:
+        trained=directory("work/{name}/glove"),
+    log:
+        "logs/{name}/train_glove_reference.log",
+    benchmark:
+        "work/{name}/benchmarks/train_glove.tsv"
+    wildcard_constraints:
+        name=plan.matching(lambda s: s.settings.glove.engine == "reference", sweeps=True),
+    conda:
+        "../envs/glove_reference.yaml"
+    threads: sizing.threads("train_glove")
+    resources:
+        **sizing.resources("train_glove"),
+    params:
+        revision="r1",
+        settings=lambda w: plan.json(w.name, "glove"),
+        python=untracked(lambda w: glove_python()),
+        script=untracked(lambda w: workflow_root() / "scripts" / "train_glove_reference.py"),
+    shell:
+        """
+        job {log:q} {params.python:q} {params.script:q} \
+            --cooccurrences {input.cooccurrences:q} \
+            --settings {params.settings:q} \
+            --output {output.trained:q} \
+            --threads {threads}
+        """

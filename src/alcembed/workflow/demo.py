@@ -1,0 +1,33 @@
+"""The whole workflow, offline, on the sample of English Wikipedia that comes with gensim."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from alcembed.errors import AlcembedError, import_extra
+from alcembed.progress import log
+from alcembed.workflow import project
+
+WORDS = ["war", "president", "philosophy", "moon"]
+_SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+_DUMP = "enwiki-sample.xml.bz2"
+
+
+def demo(folder: Path) -> None:
+    """Run the demo in `folder`, or go on with the one there."""
+    command = project.snakemake_command(["--quiet", "rules", "host", "progress"])
+    if not (folder / _DUMP).exists():
+        if (folder / project.CONFIG_FILE).exists():
+            raise AlcembedError(f"{folder} holds another project. Name a new folder for the demo.")
+        gensim = import_extra("gensim", "demo", "The demo")
+        project.copy(Path(gensim.__path__[0], "test", "test_data", _SAMPLE), folder / _DUMP)
+    if not (folder / project.CONFIG_FILE).exists():
+        project.init(folder, Path("config/demo.yaml"))
+    log(f"Training on a sample of English Wikipedia, as {folder / project.CONFIG_FILE} says.")
+    if subprocess.run(command, cwd=folder).returncode:
+        raise AlcembedError("The demo's workflow did not finish. The lines above say why.")
+    results = folder / "results" / "en"
+    neighbors = [sys.executable, "-P", "-m", "alcembed", "neighbors", str(results), *WORDS]
+    if subprocess.run(neighbors).returncode:
+        raise AlcembedError("The demo could not show neighbours. The lines above say why.")
+    print(f"\nThe vectors and matrices are in {results}\nThe report is {results / 'report.html'}")

@@ -1,0 +1,74 @@
+"""Running one rule's command: `python -m alcembed.workflow.job LOG COMMAND...`.
+
+The command's output goes to its log and to the terminal, and the command ends when Snakemake
+does, so that the next run never finds a stranger writing to its files.
+"""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from alcembed.parallel import available_cores
+
+_SECONDS_BETWEEN_CHECKS = 0.2
+
+
+def _end_command() -> None:
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(_SECONDS_BETWEEN_CHECKS)
+    _end_command()
+
+
+def _watch(command: subprocess.Popen[bytes]) -> None:
+    """End the workers of a command that was killed, which would wait for it for ever."""
+    workers: set[psutil.Process] = set()
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(command.pid)
+        while command.poll() is None:
+            workers.update(process.children(recursive=True))
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
+
+
+def run_logged(log_path: Path, arguments: list[str]) -> int:
+    label = log_path.with_suffix("").as_posix().removeprefix("logs/")
+    parent = os.getppid()
+    with log_path.open("ab", buffering=0) as log:
+        log.write(f"On {socket.gethostname()}, with {available_cores()} cores in reach.\n".encode())
+        command = subprocess.Popen(
+            arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        # Ctrl-C reaches the command too, and it needs a moment to clean up.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        signal.signal(signal.SIGTERM, lambda *_: _end_command())
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        threading.Thread(target=_watch, args=[command], daemon=True).start()
+        for line in command.stdout or []:
+            with suppress(OSError):  # neither a full disk nor a closed terminal is ours to report
+                log.write(line)
+            with suppress(OSError):
+                os.write(sys.stderr.fileno(), f"[{label}] ".encode() + line)
+        status = command.wait()
+        if status < 0:
+            log.write(f"error: killed by {signal.Signals(-status).name}.\n".encode())
+    return 128 - status if status < 0 else status
+
+
+if __name__ == "__main__":
+    sys.exit(run_logged(Path(sys.argv[1]), sys.argv[2:]))

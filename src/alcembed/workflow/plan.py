@@ -1,0 +1,111 @@
+"""What the rules ask about the config: which files to make, from what, with which settings."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from alcembed.files import Record, read_record
+from alcembed.workflow.config_check import check_config
+from alcembed.workflow.sources import Source, find_sources
+
+PUBLISHED_MARK = ".published"
+_SWEEP = "/sweep/"
+
+
+def untracked(value: Callable[[Any], Any]) -> Callable[..., Any]:
+    """A param whose change re-runs nothing: Snakemake ignores a function that takes `output`."""
+    return lambda wildcards, output: value(wildcards)
+
+
+def option(flag: str, value: object) -> list[str]:
+    """A command's option, or nothing if it has no value."""
+    values = value if isinstance(value, list) else [value]
+    return [f"{flag}={each}" for each in values if each is not None]
+
+
+def input_files(paths: list[str]) -> list[Path]:
+    """`paths`, with each folder replaced by the files under it."""
+    found = (sorted(path.rglob("*")) if path.is_dir() else [path] for path in map(Path, paths))
+    return [path for group in found for path in group if path.is_file()]
+
+
+class Plan:
+    def __init__(self, raw: Record) -> None:
+        self.raw = raw
+        self.config = check_config(raw)
+        self._sources = find_sources(self.config)
+        self.names = list(self._sources)
+
+    def __getitem__(self, name: str) -> Source:
+        """A source by its name. `mt/sweep/25` is `mt` at a min count of 25."""
+        base, _, min_count = name.partition(_SWEEP)
+        source = self._sources[base]
+        return replace(source, name=name, min_count=int(min_count)) if min_count else source
+
+    def matching(self, wanted: Callable[[Source], object], sweeps: bool = False) -> str:
+        """A wildcard constraint for the names of the `wanted` sources."""
+        names = "|".join(re.escape(name) for name in self.names if wanted(self[name])) or "(?!)"
+        return rf"(?:{names})(?:{_SWEEP}[1-9][0-9]*)?" if sweeps else names
+
+    def json(self, name: str, section: str) -> str:
+        return getattr(self[name].settings, section).model_dump_json()
+
+    def manifest(self, name: str) -> list[str]:
+        """The manifest of the source's dump, if that is downloaded."""
+        source = self[name]
+        if source.dump is None:
+            return []
+        # Pinning the date that `latest` came to changes nothing, so it must re-run nothing.
+        latest = Path(f"work/{source.base}/manifest.latest.json")
+        if latest.exists() and read_record(latest)["date"] == source.dump:
+            return [str(latest)]
+        return [f"work/{source.base}/manifest.{source.dump}.json"]
+
+    def dump(self, name: str) -> list[str]:
+        return self[name].files or [f"work/scratch/{name}/parts"]
+
+    def files_state(self, name: str) -> str:
+        """Changes with the order and sizes of the source's files, and with any edit in a folder.
+
+        Snakemake sees only whether a file that is named is newer than its outputs.
+        """
+        named = set(map(Path, self[name].files))
+        state = [
+            (str(path), path.stat().st_size, 0 if path in named else path.stat().st_mtime_ns)
+            for path in input_files(self[name].files)
+        ]
+        return hashlib.sha256(repr(state).encode()).hexdigest()[:12]
+
+    def tokenizer_model(self, name: str) -> list[str]:
+        return [f"work/{name}/tokenizer_model"] if self[name].tokenizer.name == "stanza" else []
+
+    def tokens(self, name: str) -> str:
+        return f"results/{self[name].base}/{self[name].database}_ppfinal.txt"
+
+    def tokens_record(self, name: str) -> str:
+        return f"work/{self[name].base}/{self[name].database}_tokens.json"
+
+    def published(self, name: str) -> list[str]:
+        """For each of the source's models, the mark that `export` leaves in its folder."""
+        return [f"results/{name}/{kind}/{PUBLISHED_MARK}" for kind in self[name].settings.models]
+
+    def vectors(self, name: str) -> list[str]:
+        """All that training makes for the source, before any validation."""
+        source = self[name]
+        wants_bin = source.settings.fasttext_bin and "fasttext" in source.settings.models
+        model_bin = [f"results/{name}/fasttext_model_{source.database}.bin"] if wants_bin else []
+        return [self.tokens(name), *self.published(name), *model_bin]
+
+    def for_each(self, files: Callable[[str], list[str]]) -> list[str]:
+        return [path for name in self.names for path in files(name)]
+
+    def unmark_incomplete_sets(self) -> None:
+        """Have `export` run again where a file of its was deleted, which Snakemake cannot see."""
+        for mark in map(Path, self.for_each(self.published)):
+            kind, results = mark.parent.name, mark.parent.parent
+            parts = (f"{kind}/model.json", f"{kind}_vectors_*", f"{kind}_transform_*.rds")
+            if mark.exists() and not all(any(results.glob(part)) for part in parts):
+                mark.unlink()

@@ -1,0 +1,150 @@
+"""One run of the workflow, from the parsing of the Snakefile to its last words."""
+
+import fcntl
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+from snakemake.settings.types import DeploymentMethod
+
+from alcembed.errors import AlcembedError, import_extra
+from alcembed.files import read_record, write_record
+from alcembed.progress import log
+from alcembed.text.settings import require_tokenizer
+from alcembed.workflow import slurm, software
+from alcembed.workflow.config_file import merged, read_layers
+from alcembed.workflow.failures import describe_failures
+from alcembed.workflow.plan import Plan
+from alcembed.workflow.scratch import place_scratch
+from alcembed.workflow.sizing import Sizing
+from alcembed.workflow.supervision import Supervisor
+
+# Wikimedia allows this many from one address, and a cluster's nodes usually share one.
+MAX_CONNECTIONS = 3
+_STATE = Path(".snakemake/alcembed")
+_RECORD = _STATE / "run.json"
+_RECORD_VARIABLE = "ALCEMBED_RUN_RECORD"
+_FETCHING = {"resolve_dump", "refresh_dump", "download"}
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Snakemake would wrap an exception in a traceback."""
+    try:
+        yield
+    except (AlcembedError, OSError) as error:
+        sys.exit(f"error: {error}")
+
+
+class Run:
+    """`workflow` is Snakemake's object. Every cluster job parses the Snakefile, and makes a Run."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        self._with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._lock: IO[str] | None = None
+        self._supervisor: Supervisor | None = None
+        self.shell_prefix = software.shell_prefix(self._with_conda)
+        with _plain_errors():
+            self.plan = self._read_plan()
+        self.sizing = Sizing(self.plan, self._on_cluster)
+        if workflow.is_main_process:
+            self._limit_resources()
+            self.plan.unmark_incomplete_sets()
+            if workflow.output_settings.dryrun:
+                for problem in self._missing_software(self.plan.names):
+                    log(f"warning: {problem}")
+
+    def _read_plan(self) -> Plan:
+        # A queued job keeps the config that its run began with, whatever is edited meanwhile.
+        if not self._workflow.is_main_process and _RECORD_VARIABLE in os.environ:
+            return Plan(read_record(Path(os.environ[_RECORD_VARIABLE]))["config"])
+        given = self._workflow.config_settings
+        return Plan(read_layers(map(Path, given.configfiles), given.config or {}))
+
+    def _on_cluster(self) -> bool:
+        workflow = self._workflow
+        planned = workflow.dryrun and workflow.nodes is not None
+        return workflow.non_local_exec or workflow.remote_exec or planned
+
+    def _limit_resources(self) -> None:
+        given = self._workflow.global_resources
+        limits = {"connections": MAX_CONNECTIONS}
+        if self._workflow.nodes is None:
+            limits["mem_mb"] = psutil.virtual_memory().total // 10**6
+        for name, limit in limits.items():
+            if name not in given.keys():  # noqa: SIM118 (its `in` takes no names)
+                self._workflow.register_resource(name, limit)
+
+    def _missing_software(self, names: Iterable[str]) -> list[str]:
+        problems = []
+        for source in map(self.plan.__getitem__, names):
+            settings = source.settings
+            try:
+                if "glove" in settings.models and settings.glove.engine == "reference":
+                    software.require_reference_glove(self._with_conda)
+                if self._with_conda:
+                    continue
+                require_tokenizer(source.tokenizer)
+                if "fasttext" in settings.models and settings.fasttext.engine == "reference":
+                    import_extra("fasttext", "reference", "fastText's `reference` engine")
+            except AlcembedError as error:
+                problems.append(str(error))
+        return list(dict.fromkeys(problems))
+
+    def start(self) -> None:
+        """Before the first job of a real run."""
+        with _plain_errors():
+            jobs = self._workflow.dag.needrun_jobs()
+            names = {job.wildcards.get("name") for job in jobs if job.rule.name not in _FETCHING}
+            if problems := self._missing_software(sorted(names - {None})):
+                raise AlcembedError("\n".join(problems))
+            self._take_lock()
+            self._end_jobs_of_recorded_run()
+            place_scratch(self.plan.config.scratch)
+            if self._with_conda:
+                software.lend_package()
+            executor = self._workflow.scheduler._executor
+            slurm_name = getattr(executor, "run_uuid", None)
+            if slurm_name:
+                self.sizing.site = slurm.within_partition(self.sizing.site)
+                self._supervisor = Supervisor(self._workflow, executor)
+            site = {"cluster": self.sizing.site.model_dump()}
+            write_record(_RECORD, {"slurm_name": slurm_name, "config": merged(self.plan.raw, site)})
+            os.environ[_RECORD_VARIABLE] = str(_RECORD.absolute())
+
+    def _take_lock(self) -> None:
+        """Unlike Snakemake's own lock, this one goes with the process, even after `kill -9`."""
+        _STATE.mkdir(parents=True, exist_ok=True)
+        self._lock = (_STATE / "lock").open("w")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise AlcembedError(
+                "The workflow is already running in this folder. Wait for it, or stop it first."
+            ) from None
+        except OSError as error:  # some cluster file systems have no locks
+            if _RECORD.exists():
+                raise AlcembedError(
+                    f"This file system cannot tell whether an earlier run is alive ({error}). "
+                    f"If it is not, cancel its jobs and delete {_RECORD}."
+                ) from error
+
+    def _end_jobs_of_recorded_run(self) -> None:
+        slurm_name = read_record(_RECORD)["slurm_name"] if _RECORD.exists() else None
+        if slurm_name and (ended := slurm.end_jobs(slurm_name)):
+            log(f"Cancelled {ended} job(s) left without a run. They resume from what they saved.")
+        _RECORD.unlink(missing_ok=True)
+
+    def finish(self) -> None:
+        """After the last job of a real run, whatever its outcome."""
+        with _plain_errors():
+            if failed := list(self._workflow.scheduler.failed):
+                log(
+                    describe_failures(failed, self._supervisor.failures if self._supervisor else {})
+                )
+            self._end_jobs_of_recorded_run()

@@ -1,0 +1,41 @@
+"""The folder for temporary files. Rules know it by one fixed path, so moving it re-runs nothing."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+from alcembed.errors import AlcembedError
+
+SCRATCH = Path("work/scratch")
+
+
+def place_scratch(setting: str | None) -> None:
+    """Make SCRATCH a link into the configured folder, or a plain folder, with what it held."""
+    target = _own_folder_in(setting) if setting else None
+    former = SCRATCH.readlink() if SCRATCH.is_symlink() else None
+    if target:
+        target.mkdir(parents=True, exist_ok=True)  # clusters purge their scratch disks
+    if target == former:
+        return
+    if former:
+        SCRATCH.unlink()
+    destination, origin = target or SCRATCH, former or SCRATCH
+    destination.mkdir(parents=True, exist_ok=True)
+    if origin.is_dir():
+        for entry in origin.iterdir():
+            shutil.rmtree(destination / entry.name, ignore_errors=True)
+            shutil.move(entry, destination)
+        origin.rmdir()
+    if target:
+        SCRATCH.parent.mkdir(exist_ok=True)
+        SCRATCH.symlink_to(target)
+
+
+def _own_folder_in(setting: str) -> Path:
+    """Projects may share a scratch disk, so each gets a folder named after its path."""
+    expanded = os.path.expandvars(setting)
+    if "$" in expanded:
+        raise AlcembedError(f"config: `scratch` is `{setting}`, and that variable is not set.")
+    project = hashlib.sha256(os.fsencode(Path.cwd())).hexdigest()[:10]
+    return Path(expanded).expanduser().absolute() / f"alcembed-{project}"
