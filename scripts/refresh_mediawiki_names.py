@@ -12,7 +12,11 @@ from pathlib import Path
 from alcembed.text.markup.names import TABLE, canonical
 
 NAMESPACES = {"file": "NS_FILE|NS_MEDIA", "category": "NS_CATEGORY", "template": "NS_TEMPLATE"}
-MAGIC_WORDS = {"redirect": "redirect", "formatting": "formatnum|lc|uc|lcfirst|ucfirst"}
+MAGIC_WORDS = {
+    "redirect": "redirect",
+    "title": "pagename",
+    "formatting": "formatnum|lc|uc|lcfirst|ucfirst",
+}
 # Wikipedia codes that are not MediaWiki's code for the language.
 OTHER_CODES = {
     "als": "gsw",

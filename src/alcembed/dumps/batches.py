@@ -1,7 +1,9 @@
 """Cutting a dump into batches of whole pages, which workers can parse independently."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -90,6 +92,21 @@ def read_batches(path: Path, threads: int) -> Generator[Batch, None, None]:
                 "XML. Use a dump of current revisions (pages-articles), not one with history."
             )
     _check_ending(path, bytes(pending), end)
+
+
+def refuse_copies(files: Sequence[Path]) -> None:
+    """A dump beside its unpacked or multistream copy would count every word twice."""
+    by_first_page: dict[bytes, Path] = {}
+    for path in files if len(files) > 1 else ():
+        with closing(read_batches(path, threads=1)) as batches:
+            for batch in islice(batches, 1):
+                page = batch.xml.partition(_PAGE_END)[0]
+                if page in by_first_page:
+                    raise AlcembedError(
+                        f"{by_first_page[page]} and {path} start with the same page, so one "
+                        "repeats the other. Give only one of them."
+                    )
+                by_first_page[page] = path
 
 
 def _check_ending(path: Path, rest: bytes, end: int) -> None:

@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from alcembed.dumps.batches import read_batches
+from alcembed.dumps.batches import read_batches, refuse_copies
 from alcembed.dumps.pages import BatchText, extract_batch
 from alcembed.dumps.sources import describe, dump_files
 from alcembed.errors import AlcembedError
@@ -31,9 +31,8 @@ def extract(
     """Write the articles' prose to `output`, or to stdout, and return the counts of pages."""
     code = _wikipedia_code(language)
     files = dump_files(sources)
-    for target in (output, record):
-        if target and target.exists() and (target.is_dir() or any(map(target.samefile, files))):
-            raise AlcembedError(f"{target} is a dump or a folder. Choose another file to write.")
+    _check_targets(files, output, record, resume)
+    refuse_copies(files)
     megabytes = [file.stat().st_size / 1e6 for file in files]
     with (
         process_map(threads) as map_batches,
@@ -64,6 +63,23 @@ def _wikipedia_code(language: str) -> str:
     """Any Wikipedia's code will do. What cannot be one gets the table's suggestion."""
     code = language_code(language)
     return code if LANGUAGE_CODE.fullmatch(code) else find_language(language).code
+
+
+def _check_targets(
+    files: list[Path], output: Path | None, record: Path | None, resume: Path | None
+) -> None:
+    if resume and not output:
+        raise AlcembedError("--resume needs --output: what went to stdout cannot be taken up.")
+    if output and record and output.resolve() == record.resolve():
+        raise AlcembedError(f"--output and --record are both {output}. Give each its own file.")
+    for target in (output, record):
+        # Writing replaces the target, so it must be neither a dump, a folder nor a device.
+        if (
+            target
+            and target.exists()
+            and (not target.is_file() or any(map(target.samefile, files)))
+        ):
+            raise AlcembedError(f"{target} cannot be replaced. Choose another file to write.")
 
 
 def _state_after(state: Record, file: int, result: BatchText) -> Record:

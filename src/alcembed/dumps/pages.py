@@ -45,7 +45,7 @@ def _paragraphs_or_reason(page: Element, markup: Markup, prefixes: set[str]) -> 
         return "not_wikitext"
     if markup.is_redirect(text.text):
         return "redirect"
-    return markup.paragraphs(text.text) or "no_prose"
+    return markup.paragraphs(text.text, page.findtext("title", "")) or "no_prose"
 
 
 def extract_batch(language: str, batch: Batch) -> BatchText:

@@ -3,12 +3,13 @@
 import re
 
 from alcembed.text.markup import blocks, punctuation, tags
-from alcembed.text.markup.inline_templates import InlineTemplates
+from alcembed.text.markup.inline_templates import TITLE, InlineTemplates
 from alcembed.text.markup.links import PrefixedLinks, keep_labels
 from alcembed.text.markup.names import Namespaces, canonical, names_for
 from alcembed.text.markup.templates import expand_templates
 from alcembed.text.markup.variants import choose_variants
 
+_MAX_TITLE = 255  # as in MediaWiki
 _REDIRECT = re.compile(r"\s*+[#＃]([^\[:\n]{1,50}+):?\s*+\[\[")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -25,7 +26,7 @@ class Markup:
         opening = _REDIRECT.match(wikitext)
         return opening is not None and canonical(opening[1]) in self._names["redirect"]
 
-    def paragraphs(self, wikitext: str) -> list[str]:
+    def paragraphs(self, wikitext: str, title: str = "") -> list[str]:
         """The article's prose. No paragraph holds any white space but single plain spaces."""
         # What can span lines goes first, so that each line then shows what it is.
         text = tags.drop_hidden(blocks.mark_preformatted(wikitext))
@@ -36,9 +37,13 @@ class Markup:
         text = keep_labels(text)
         if "<" in text:
             text = tags.strip_tags(tags.drop_structure(text))
-        text = "\n".join([punctuation.strip_emphasis(line) for line in text.split("\n")])
-        return [
-            " ".join(paragraph.split())
-            for block in punctuation.tidy(text).split("\n\n")
-            if _LETTER.search(paragraph := tags.decode_entities(block))
-        ]
+        text = text.replace(TITLE, title[:_MAX_TITLE])
+        return [plain for block in text.split("\n\n") if _LETTER.search(plain := _plain(block))]
+
+
+def _plain(paragraph: str) -> str:
+    paragraph = punctuation.tidy(tags.decode_entities(punctuation.strip_emphasis(paragraph)))
+    # No white space but the plain space is printable. Few paragraphs need the slow split.
+    if "  " in paragraph or not paragraph.isprintable():
+        return " ".join(paragraph.split())
+    return paragraph.strip()

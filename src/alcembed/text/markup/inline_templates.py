@@ -15,6 +15,11 @@ TABLE = Path(__file__).with_name("inline_templates.tsv")
 
 Render = Callable[[str], str]
 
+# Stands for the page's title until the markup is gone. XML cannot hold this character.
+TITLE = "\x01"
+
+_MAX_NAME = 100
+_MAX_LINE_BREAKS = 3
 _FIELD = re.compile(r"\{([^{}]+)\}")
 # An argument runs to the next bar that is not inside a link.
 _ARGUMENT = re.compile(r"\|((?:[^|\[]++|\[\[[^\[\]]*+\]\]|\[)*+)")
@@ -68,6 +73,8 @@ def _arguments(body: str) -> dict[str, str]:
 
 
 def _render(pattern: str, body: str) -> str:
+    if body.count("\n") > _MAX_LINE_BREAKS:  # an infobox that shares the name on this wiki
+        return ""
     arguments = _arguments(body)
     values = [value for key, value in arguments.items() if value and key.isdecimal()]
 
@@ -102,10 +109,12 @@ class InlineTemplates:
 
     def find(self, opening: str) -> Render | None:
         """How to render the template whose text starts so, or None if it shows no words."""
-        return self._by_name(opening.partition("|")[0])
+        return self._by_name(opening[:_MAX_NAME].partition("|")[0])
 
     def _look_up(self, written: str) -> Render | None:
         name = canonical(written)
+        if name in self._names["title"]:
+            return partial(_render, TITLE)
         prefix, colon, rest = name.partition(":")
         if colon and prefix.strip() in self._names["formatting"]:
             return _function_argument

@@ -6,8 +6,8 @@ from alcembed.text.markup.names import Names, canonical, known_codes
 
 _PLAIN = r"[^\[\]]*+"
 _BRACKETED = rf"\[{_PLAIN}(?:\[{_PLAIN}(?:\[{_PLAIN}\]{_PLAIN})*+\]{_PLAIN})*+\]"
-# A caption may hold links and stray brackets. The fixed depth keeps the time linear.
-_CAPTION = rf"{_PLAIN}(?:(?:{_BRACKETED}|\](?!\])){_PLAIN})*+"
+# A caption may hold links and stray brackets. Bounds on depth and number keep the time linear.
+_CAPTION = rf"{_PLAIN}(?:(?:{_BRACKETED}|\](?!\])){_PLAIN}){{0,100}}+"
 _PREFIXED = re.compile(
     rf"\[\[(?P<prefix>[^\[\]|:\n]*+):(?P<title>[^\[\]|\n]*+)(?:(?P<rest>{_CAPTION})\]\]|.*)"
 )
@@ -17,7 +17,8 @@ _SISTER_PROJECTS = (
     "b c commons d doi m meta mw n q s species v voy w wikibooks wikinews wikipedia wikiquote "
     "wikisource wikispecies wikt wiktionary"
 )
-_TARGET = re.compile(r"\[\[[^\[\]|\n]*+\|")
+_OPENER_AND_TARGET = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?")
+_CLOSER = re.compile(r"\]\]")
 _SCHEME = r"(?:(?:https?|ftps?|ircs?|news|mailto):|//)"
 _EXTERNAL = re.compile(rf"\[(?i:{_SCHEME})[^\s\[\]]*+ ?([^\[\]\n]*+)\]?")
 # An address ends at a space or, in text without spaces, at the first character of such a script.
@@ -43,12 +44,11 @@ class PrefixedLinks:
             return ""
         if rest != "":  # labelled or unclosed
             return link[0]
+        if prefix[:1].isupper() and title.startswith(" "):
+            return link[0]  # `War: A History` is a title, although `war` is a language
         if not name or name in self._qualifiers:
             return self._unqualified(title)
-        if LANGUAGE_CODE.fullmatch(prefix.strip()):
-            return ""
-        # `War: A History` is a title, although `war` is a language.
-        return "" if name in self._codes and not title.startswith(" ") else link[0]
+        return "" if name in self._codes or LANGUAGE_CODE.fullmatch(prefix.strip()) else link[0]
 
     def _unqualified(self, title: str) -> str:
         prefix, colon, rest = title.partition(":")
@@ -59,7 +59,7 @@ class PrefixedLinks:
 
 def keep_labels(text: str) -> str:
     """Replace each link by the words that it shows, and remove bare addresses."""
-    text = _TARGET.sub("[[", text).replace("[[", "").replace("]]", "")
+    text = _CLOSER.sub("", _OPENER_AND_TARGET.sub("", text))
     if "[" in text:
         text = _EXTERNAL.sub(lambda link: link[1], text)
     return _BARE_ADDRESS.sub("", text) if "://" in text else text

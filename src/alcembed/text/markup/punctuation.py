@@ -4,28 +4,45 @@ import re
 
 _EMPHASIS = re.compile(r"''++")
 # An apostrophe beside bold or italic marks, as in `l'''amore''` or `''Titanic'''s`.
-_BEFORE_BOLD = re.compile(r"'(?<=\w')'''(?=\w)")
-_BEFORE_ITALICS = re.compile(r"'(?<=\w')''(?=\w)")
+_BESIDE_BOLD = re.compile(r"'(?<=\w')'''(?=\w)")
+_BESIDE_ITALICS = re.compile(r"'(?<=\w')''(?=\w)")
 _APOSTROPHE = "&#39;"
 _STRAY_BRACES = re.compile(r"\}\}++|\{\}")
-_OPENING_LEFTOVERS = re.compile(r"\([\s,;:]++")
-_EMPTY_BRACKETS = re.compile(r"（[\s、，；：,;:]*+）")
+_PASTED_FOOTNOTE = re.compile(r"\[(?:\d{1,3}|citation needed)\]")
+_LEFTOVERS = " ,;:、，；："
+# Brackets that are empty, or have leftovers at either end.
+_RAGGED = {
+    opener: re.compile(
+        rf"\{opener}(?=[{_LEFTOVERS}{closer}]|[^{opener}{closer}]*+(?<=[{_LEFTOVERS}]))"
+        rf"[^{opener}{closer}]*+\{closer}"
+    )
+    for opener, closer in ("()", "（）")
+}
 
 
-def strip_emphasis(line: str) -> str:
-    """Remove bold and italic marks, which MediaWiki pairs within one line."""
-    if "'''" in line:
-        line = _BEFORE_BOLD.sub(_APOSTROPHE, line)
-        lengths = [len(marks) for marks in _EMPHASIS.findall(line)]
+def strip_emphasis(text: str) -> str:
+    if "'" not in text:
+        return text
+    if "'''" in text:
+        text = _BESIDE_BOLD.sub(_APOSTROPHE, text)
+        lengths = [len(marks) for marks in _EMPHASIS.findall(text)]
         if lengths.count(2) % 2 and lengths.count(3) % 2:
-            line = _BEFORE_ITALICS.sub(_APOSTROPHE, line, count=1)
-    return _EMPHASIS.sub("", line)
+            text = _BESIDE_ITALICS.sub(_APOSTROPHE, text, count=1)
+    return _EMPHASIS.sub("", text)
+
+
+def _trimmed(brackets: re.Match[str]) -> str:
+    content = brackets[0][1:-1].strip(_LEFTOVERS)
+    return f"{brackets[0][0]}{content}{brackets[0][-1]}" if content else ""
 
 
 def tidy(text: str) -> str:
-    """Remove stray braces, and brackets that have lost their content."""
+    """Remove stray braces, pasted footnote numbers, and brackets that have lost their content."""
     if "}" in text:
         text = _STRAY_BRACES.sub("", text)
-    if "（" in text:
-        text = _EMPTY_BRACKETS.sub("", text)
-    return _OPENING_LEFTOVERS.sub("(", text).replace(" ()", "")
+    if "[" in text:
+        text = _PASTED_FOOTNOTE.sub("", text)
+    for opener, ragged in _RAGGED.items():
+        if opener in text:
+            text = ragged.sub(_trimmed, text)
+    return text

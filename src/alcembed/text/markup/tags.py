@@ -3,6 +3,9 @@
 import re
 from functools import lru_cache
 from html import unescape
+from html.entities import html5
+
+from alcembed.text.markup.punctuation import strip_emphasis
 
 # Tags whose content is not prose. `galeria` and the like are the names on some wikis.
 _HIDDEN = (
@@ -40,14 +43,15 @@ _EXPONENT = re.compile(r"<sup(?<=\d<sup)[^<>]*+>(?=[-−+]?\d)", re.I)
 _TAG = re.compile(
     rf"</?(?:(?:{_INLINE}|{_HIDDEN})\b[^<>]*+|[a-z][\w:-]*+\s*+(?:/|[\w-]++\s*+=[^<>]*+)?)>", re.I
 )
-_SWITCH = re.compile(r"__(?:[^\W_a-z]++_?)++_(?<=__)|__(?i:no[a-z]++|(?:force)?toc)__")
+_SWITCH = re.compile(r"__(?:[^\s_a-z]++_?)++_(?<=__)|__(?i:no[a-z]++|(?:force)?toc)__")
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
-_AS_ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "<>[]{}|'=*#:!_"})
+_AS_ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "<>[]{}|'=_"})
 
 
 def _escape_nowiki(match: re.Match[str]) -> str:
     content = match[0].partition(">")[2].rpartition("<")[0]
-    return content.translate(_AS_ENTITIES)
+    # The visual editor wraps the italics that its users type by hand.
+    return strip_emphasis(content).translate(_AS_ENTITIES)
 
 
 def drop_hidden(text: str) -> str:
@@ -81,7 +85,8 @@ def drop_switches(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _character(name: str) -> str:
-    return unescape(f"&{name};")
+    # `unescape` would also take the start of an unknown name, as `&not` in `&nothing;`.
+    return unescape(f"&{name};") if name[0] == "#" else html5.get(f"{name};", f"&{name};")
 
 
 def decode_entities(text: str) -> str:
