@@ -1,3 +1,52 @@
+"""Commands for a model's user: looking words up, and collecting a corpus of one's own."""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from alcembed.cli import analysis_options as options
+from alcembed.cli.options import STAGES
+
 app = typer.Typer()
+
+
+@app.command()
+def neighbors(
+    model: options.ModelPath,
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words to look up.")],
+    top: options.Top = 10,
+    kind: options.Kind = None,
+    language: options.Language = None,
+    tokenizer: options.TokenizerName = None,
+) -> None:
+    """List the words nearest to each word, with their cosines."""
+    from alcembed.analysis.loading import open_space
+    from alcembed.progress import log
+
+    space, _ = open_space(model, kind, language, tokenizer)
+    for word, found in [(word, space.nearest(word, top)) for word in words]:
+        if space.spell(word) not in space.ids:
+            log(f"note: {word!r} is not in the vocabulary, so it is built from its n-grams.")
+        print(word)
+        for neighbor, cosine in found:
+            print(f"  {cosine:.3f}  {neighbor}")
+
+
+@app.command(rich_help_panel=STAGES)
+def collect(
+    documents: options.DocumentPaths,
+    output: Annotated[Path, typer.Option(help="The text, a paragraph a line.")],
+    record: Annotated[Path | None, typer.Option(help="Counts and checksums, as JSON.")] = None,
+    text_column: options.TextColumn = "text",
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = "utf-8-sig",
+) -> None:
+    """Gather your own documents into one text file to train on."""
+    from alcembed.corpus.collect import collect
+    from alcembed.files import write_record
+    from alcembed.formats.sources import ReadOptions
+
+    counts = collect(documents, output, ReadOptions(text_column, sheet, encoding))
+    if record:
+        write_record(record, counts)
