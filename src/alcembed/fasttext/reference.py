@@ -36,7 +36,6 @@ def train_with_fasttext(
             maxn=settings.max_ngram,
             bucket=settings.buckets,
             minCount=corpus.record["min_count"],
-            seed=settings.seed,
             thread=job.threads,
             verbose=2 if sys.stderr.isatty() else 1,
         )

@@ -34,6 +34,8 @@ METHOD = (
 )
 # Mapped cells count as memory in use, so their mapping is renewed after this many.
 _CELLS_A_MAPPING = 32_000_000
+# Waking a thread for fewer cells than this takes longer than it saves.
+_CELLS_A_TASK = 10_000
 
 
 def train_glove(
@@ -65,10 +67,12 @@ def train_glove(
 
 class GloveTrainer:
     def __init__(self, counts: Cooccurrences, settings: GloveSettings, threads: int) -> None:
-        self._counts, self._settings, self._threads = counts, settings, threads
+        self._counts, self._settings = counts, settings
         self._cells = counts.map_cells()
         self._bands = len(counts.tiles)
         self.groups = min(self._bands, MAX_GROUPS)
+        worth_it = counts.record["cells"] // (self.groups * _CELLS_A_TASK)
+        self._tasks = max(min(threads, self.groups, worth_it), 1)
         self._band_rows = -(-counts.record["words"] // self._bands)
         rng = np.random.default_rng(settings.seed)
         self.words, self.contexts = self._random_side(rng), self._random_side(rng)
@@ -108,8 +112,10 @@ class GloveTrainer:
             self._objective,
             costs,
         )
-        shares = np.array_split(self.group_pairs(position.step), min(self._threads, self.groups))
-        list(pool.map(train, shares))
+        own, *shares = np.array_split(self.group_pairs(position.step), self._tasks)
+        others = pool.map(train, shares)
+        train(own)
+        list(others)
         position.losses[-1][0] += costs.sum()
         position.step += 1
         advance(1)

@@ -1,0 +1,77 @@
+import csv
+
+import numpy as np
+import pytest
+import rdata
+from gensim.test.utils import datapath
+
+from alcembed.alc.fit import context_means, solve_transform
+from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus
+from alcembed.errors import AlcembedError
+from tests.support.corpora import encoded
+
+
+def test_window_rules():
+    ids = np.array([0, UNKNOWN, 0, 1, LINE_END, 2, LINE_END], dtype=np.int32)
+    means = context_means(ids, np.eye(3, dtype=np.float32), window=2)
+    np.testing.assert_allclose(means, [[2 / 3, 1 / 3, 0], [1, 0, 0], [0, 0, 0]])
+
+
+@pytest.fixture(scope="module")
+def news(tmp_path_factory):
+    """Real text, random vectors, and their context means by the definition."""
+    with open(datapath("lee_background.cor"), encoding="utf-8") as file:  # noqa: PTH123
+        lines = [line.lower().split() for line in file][:100]
+    corpus = EncodedCorpus.open(encoded(tmp_path_factory.mktemp("alc"), lines, min_count=3))
+    ids = corpus.vocabulary.ids
+    vectors = np.random.default_rng(0).normal(size=(len(ids), 20)).astype(np.float32)
+    contexts = [[] for _ in ids]
+    for line in lines:
+        for place, word in enumerate(line):
+            if word in ids:
+                near = line[max(place - 5, 0) : place] + line[place + 1 : place + 6]
+                contexts[ids[word]] += [ids[other] for other in near if other in ids]
+    return corpus, vectors, np.array([vectors[each].mean(axis=0, dtype=float) for each in contexts])
+
+
+@pytest.mark.parametrize(("chunk_tokens", "threads"), [(3, 1), (997, 3), (10**9, 2)])
+def test_fit_equals_a_direct_one_at_any_chunk_size(news, chunk_tokens, threads):
+    corpus, vectors, direct_means = news
+    means = context_means(corpus.ids, vectors, 5, threads, chunk_tokens)
+    np.testing.assert_allclose(means, direct_means, atol=1e-10)
+    roots = np.sqrt(np.log(corpus.vocabulary.counts))[:, None]
+    direct = np.linalg.lstsq(roots * direct_means, roots * vectors)[0].T
+    transform = solve_transform(vectors, means, corpus.vocabulary.counts)
+    np.testing.assert_allclose(transform, direct, atol=1e-9)
+
+
+def test_a_threshold_weighs_the_frequent_words_equally(news):
+    corpus, vectors, means = news
+    used = np.flatnonzero(corpus.vocabulary.counts >= 8)[5:]
+    transform = solve_transform(vectors, means, corpus.vocabulary.counts, 8, exclude=np.arange(5))
+    np.testing.assert_allclose(
+        transform, np.linalg.lstsq(means[used], vectors[used])[0].T, atol=1e-9
+    )
+
+
+def test_contexts_that_span_too_little_are_refused(news):
+    corpus, vectors, means = news
+    with pytest.raises(AlcembedError, match="span only 10 of 20 dimensions"):
+        solve_transform(vectors, np.tile(means[:, :10], 2), corpus.vocabulary.counts)
+
+
+def test_fit_equals_contexts(data):
+    rows = [line.split() for line in (data / "context/glove_vectors.txt").read_text().splitlines()]
+    places = {row[0]: place for place, row in enumerate(rows)}
+    vectors = np.array([row[1:] for row in rows], dtype=np.float32)
+    with (data / "context/speeches.tsv").open(encoding="utf-8") as file:
+        speeches = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        lines = [[places.get(word, UNKNOWN) for word in s["tokens"].split(" ")] for s in speeches]
+    ids = np.array([number for line in lines for number in [*line, LINE_END]], dtype=np.int32)
+
+    counts = np.bincount(ids[ids >= 0], minlength=len(vectors))
+    transform = solve_transform(
+        vectors, context_means(ids, vectors, 6, chunk_tokens=50_000), counts
+    )
+    expected = np.asarray(rdata.read_rds(data / "context/expected_transform_log.rds"))
+    np.testing.assert_allclose(transform, expected, atol=1e-4, rtol=0)
