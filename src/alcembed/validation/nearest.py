@@ -38,8 +38,8 @@ def nearest(queries: NDArray[np.floating], vectors: Vectors) -> NDArray[np.int64
     return np.where(directions.any(axis=1), best, -1)
 
 
-def neighbors(queries: NDArray[np.floating], vectors: Vectors, count: int) -> NDArray[np.int64]:
-    """For each of a few queries, the ids of the `count` nearest vectors, nearest first."""
+def neighbors(queries: NDArray[np.floating], vectors: Vectors, count: int) -> list[list[int]]:
+    """For each of a few queries, the ids of the nearest vectors, nearest first; none for zeros."""
     directions = unit(queries)
     ids = np.empty((len(queries), 0), dtype=np.int64)
     scores = np.empty((len(queries), 0), dtype=np.float32)
@@ -48,7 +48,8 @@ def neighbors(queries: NDArray[np.floating], vectors: Vectors, count: int) -> ND
         ids, scores = np.hstack([ids, more]), np.hstack([scores, directions @ words.T])
         keep = np.argpartition(-scores, min(count, scores.shape[1]) - 1, axis=1)[:, :count]
         ids, scores = np.take_along_axis(ids, keep, 1), np.take_along_axis(scores, keep, 1)
-    return np.take_along_axis(ids, np.argsort(-scores, axis=1, kind="stable"), 1)
+    ids = np.take_along_axis(ids, np.argsort(-scores, axis=1, kind="stable"), 1)
+    return [row.tolist() if query.any() else [] for row, query in zip(ids, directions, strict=True)]
 
 
 def _unit_blocks(vectors: Vectors) -> Iterator[tuple[int, Vectors]]:

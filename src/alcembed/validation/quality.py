@@ -1,7 +1,6 @@
 """How well a transform rebuilds the vectors of words from their contexts."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from alcembed.alc.fit import solve_transform
 from alcembed.errors import AlcembedError
 from alcembed.formats.model_folder import Matrix, Vectors
+from alcembed.settings import Weighting
 from alcembed.validation.intervals import Interval, mean_interval, share_interval
 from alcembed.validation.nearest import cosines, nearest
 
@@ -20,6 +20,7 @@ MOST_HELD_OUT = 1 / 20
 FEWEST_HELD_OUT = 2
 
 WordIds = NDArray[np.int64]
+Means = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -46,26 +47,27 @@ def draw_held_out(
 ) -> WordIds:
     """Random words from a band of frequency. Words with a count of zero are in no band."""
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    size = min(size, int(len(ranked) * MOST_HELD_OUT))
-    if size < FEWEST_HELD_OUT:
-        raise AlcembedError(
-            f"{len(ranked)} words are too few to hold any out. Use more text or a lower min count."
-        )
-    lowest, highest = (len(ranked) * (100 - percentile) // 100 for percentile in band)
-    return np.sort(np.random.default_rng(seed).choice(ranked[highest:lowest], size, replace=False))
+    if len(ranked) < FEWEST_HELD_OUT:
+        raise AlcembedError("The text has too few known words to hold any out. Use more text.")
+    size = max(min(size, int(len(ranked) * MOST_HELD_OUT)), FEWEST_HELD_OUT)
+    stop, start = (len(ranked) * (100 - percentile) // 100 for percentile in band)
+    # The band of a tiny vocabulary is widened until it has enough words.
+    start = min(start, len(ranked) - size)
+    pool = ranked[start : max(stop, start + size)]
+    return np.sort(np.random.default_rng(seed).choice(pool, size, replace=False))
 
 
-def embed(means: Vectors, transform: Matrix) -> NDArray[np.float64]:
+def embed(means: Means, transform: Matrix) -> NDArray[np.float64]:
     # A damaged transform gives rows that are not finite, which then score zero.
     with np.errstate(all="ignore"):
         return means @ transform.T
 
 
-def judge(transform: Matrix, words: WordIds, word_means: Vectors, vectors: Vectors) -> Quality:
+def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors) -> Quality:
     """The quality of a transform on `words`, whose context means are the rows of `word_means`."""
     embeddings, trained = embed(word_means, transform), vectors[words]
     found = cosines(embeddings, trained)
-    baseline = cosines(vectors.mean(axis=0), trained)
+    baseline = cosines(vectors.mean(axis=0, dtype=np.float64), trained)
     retrieved = int(np.sum(nearest(embeddings, vectors) == words))
     return Quality(
         words=len(words),
@@ -82,12 +84,12 @@ def judge(transform: Matrix, words: WordIds, word_means: Vectors, vectors: Vecto
 
 def held_out_quality(
     vectors: Vectors,
-    means: Vectors,
+    means: Means,
     counts: NDArray[np.int64],
-    weighting: Literal["log"] | int = "log",
+    weighting: Weighting = "log",
     words: WordIds | None = None,
 ) -> Quality:
-    """Fit a transform without `words` (by default, 1,000 above the median), and judge it on them."""
+    """Fit A without `words` (by default, 1,000 above the median), and judge it on them."""
     if words is None:
         words = draw_held_out(counts, size=1000, seed=1)
     transform = solve_transform(vectors, means, counts, weighting, exclude=words)

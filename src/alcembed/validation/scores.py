@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from alcembed.files import Record
 from alcembed.formats.model_folder import Vectors
 from alcembed.validation.nearest import cosines, unit
 from alcembed.validation.score_files import read_analogies, read_pairs
+from alcembed.validation.settings import ValidationSettings
 
 ANALOGY_WORDS = 30_000
 QUESTIONS_A_BLOCK = 2000
@@ -82,6 +84,27 @@ def score_analogies(
     return AnalogyScore(tally(np.ones_like(used)), tally(~syntactic), tally(syntactic), by_name)
 
 
+def score_all(
+    settings: ValidationSettings, words: Sequence[str], vectors: Vectors, normalize: Normalize
+) -> list[Record]:
+    """A row for each file that the settings name, with the sections of an analogy file."""
+    rows: list[Record] = []
+    for path in map(Path, settings.similarity_files):
+        pairs = score_similarity(path, words, vectors, normalize)
+        row = {"file": path.name, "measure": "spearman", "score": pairs.spearman}
+        rows.append(row | {"used": pairs.used, "total": pairs.total})
+    for path in map(Path, settings.analogy_files):
+        found = score_analogies(path, words, vectors, normalize)
+        sections = {name: _as_row(tally) for name, tally in found.sections.items() if name}
+        row = {"file": path.name, "measure": "accuracy"}
+        rows.append(row | _as_row(found.overall) | {"sections": sections})
+    return rows
+
+
+def _as_row(tally: Tally) -> Record:
+    return {"score": tally.accuracy, "used": tally.used, "total": tally.total}
+
+
 def _complete(questions: NDArray[np.int64], candidates: Vectors) -> list[int]:
     """Questions share few words, so each word's cosines are worked out once, and then added."""
     guesses = []
@@ -108,7 +131,10 @@ def _look_up(
 def _spearman(left: NDArray[np.floating], right: NDArray[np.floating]) -> float | None:
     if len(left) < FEWEST_PAIRS or np.ptp(left) == 0 or np.ptp(right) == 0:
         return None
-    # Imported here because it takes longer than the rest of a small validation.
-    from scipy.stats import spearmanr
+    return float(np.corrcoef(_ranks(left), _ranks(right))[0, 1])
 
-    return float(spearmanr(left, right).statistic)
+
+def _ranks(values: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Ties share their mean rank. Importing scipy.stats would take longer than all the scoring."""
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(ties) - ties / 2)[places]

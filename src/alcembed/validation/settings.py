@@ -31,3 +31,7 @@ class ValidationSettings(Settings):
         [5, 10, 25, 50], min_length=2, description="Min counts that the `sweep` target compares."
     )
     seed: Seed = 1
+
+    @property
+    def score_files(self) -> list[str]:
+        return [*self.similarity_files, *self.analogy_files]

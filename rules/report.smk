@@ -1,0 +1,52 @@
+"""Needs validation.json. Makes a report for each corpus, and an index of them all."""
+
+
+rule report:
+    input:
+        validation="results/{name}/validation.json",
+    output:
+        page=report(
+            "results/{name}/report.html",
+            category="Validation",
+            labels={"corpus": "{name}", "content": "report"},
+        ),
+    log:
+        "logs/{name}/report.log",
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        **sizing.resources("report"),
+    params:
+        revision="r1",
+        benchmarks=untracked(lambda w: f"work/{w.name}/benchmarks"),
+    shell:
+        """
+        job {log:q} alcembed report {input.validation:q} \
+            --benchmarks {params.benchmarks:q} \
+            --output {output.page:q}
+        """
+
+
+rule index:
+    input:
+        validations=expand("results/{name}/validation.json", name=plan.names),
+        reports=expand("results/{name}/report.html", name=plan.names),
+    output:
+        page=report(
+            "results/index.html",
+            category="Validation",
+            labels={"corpus": "all", "content": "index"},
+        ),
+    log:
+        "logs/index.log",
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        **sizing.resources("light"),
+    params:
+        revision="r1",
+    shell:
+        """
+        job {log:q} alcembed index {input.validations:q} \
+            --output {output.page:q}
+        """

@@ -1,0 +1,48 @@
+"""Reading what the stages left: validation.json, and Snakemake's benchmarks."""
+
+import csv
+from pathlib import Path
+
+from alcembed.errors import AlcembedError
+from alcembed.files import Record, read_record
+from alcembed.languages import LANGUAGES
+from alcembed.validation.pages.render import MODEL_NAMES
+
+
+def read_validation(path: Path) -> Record:
+    """The record, with `is_wikipedia`, the `language_name` and a `title` for its corpus."""
+    try:
+        record = read_record(path)
+        is_wikipedia = "articles" in record["text"]
+        known = LANGUAGES.get(record["language"])
+        name = known.name if known else record["language"]
+        title = f"{name} Wikipedia" if is_wikipedia and known else record["database"]
+        if not record["reconstruction"]:
+            raise ValueError("it has no model")
+    except (ValueError, KeyError, TypeError) as error:
+        raise AlcembedError(f"{path} is not a validation.json. Run `validate` again.") from error
+    return record | {"is_wikipedia": is_wikipedia, "language_name": name, "title": title}
+
+
+def read_benchmarks(folder: Path, kinds: list[str]) -> list[Record]:
+    """Each stage's time and memory, in the order in which the stages ended."""
+    # A model that has since been dropped from the config leaves its files behind.
+    dropped = MODEL_NAMES.keys() - set(kinds)
+    stages = []
+    for path in sorted(folder.glob("*.tsv"), key=lambda path: path.stat().st_mtime_ns):
+        rule, _, detail = path.stem.partition(".")
+        stage = f"{rule} ({detail})" if detail in MODEL_NAMES else rule
+        with path.open(encoding="utf-8", newline="") as file:
+            row = next(csv.DictReader(file, delimiter="\t"), None)
+        if row and not any(kind in stage for kind in dropped):
+            figures = {key: _measured(row.get(key)) for key in ("s", "cpu_time", "max_rss")}
+            stages.append({"stage": stage, **figures})
+    return stages
+
+
+def _measured(cell: str | None) -> float | None:
+    """A job that ends before Snakemake first looks at it gets NA or zero."""
+    try:
+        return float(cell or 0) or None
+    except ValueError:
+        return None

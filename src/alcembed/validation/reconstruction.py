@@ -1,0 +1,86 @@
+"""The reconstruction test: can ALC rebuild the vectors of words that its fit never saw?"""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alcembed.files import Record
+from alcembed.formats.model_folder import Matrix
+from alcembed.validation.instances import Contexts
+from alcembed.validation.nearest import cosines
+from alcembed.validation.quality import LOWER_QUARTILE, WordIds, draw_held_out, embed, judge
+from alcembed.validation.settings import ValidationSettings
+from alcembed.validation.subject import Subject
+
+INSTANCE_COUNTS = (1, 5, 20, 100)
+# With fewer words than this, the curve stops at a lower number of instances.
+FEWEST_CURVE_WORDS = 10
+HISTOGRAM_EDGES = np.linspace(-1, 1, 51)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Two sets of words, each held out of a fit of its own. They are drawn from `candidates`
+    most frequent words, which are also those among which a word must find itself."""
+
+    above_median: WordIds
+    lower_quartile: WordIds
+    candidates: int
+
+    @classmethod
+    def draw(cls, counts: NDArray[np.int64], settings: ValidationSettings) -> Self:
+        size, seed = settings.held_out, settings.seed
+        rare = draw_held_out(counts, size, seed, LOWER_QUARTILE)
+        return cls(draw_held_out(counts, size, seed), rare, len(counts))
+
+    @property
+    def words(self) -> WordIds:
+        return np.concatenate([self.above_median, self.lower_quartile])
+
+
+def reconstruct(subject: Subject, held_out: HeldOut, contexts: Contexts) -> Record:
+    """The figures for words above the median, with all others nested within them."""
+    candidates = subject.vectors[: held_out.candidates]
+    counts = subject.corpus.vocabulary.counts
+
+    def figures(transform: Matrix, words: WordIds, instances: int | None = None) -> Record:
+        if instances is None:
+            means: NDArray[np.floating] = contexts.means_of(words)
+        else:
+            means = contexts.sample_means_of(words, instances)
+        quality = asdict(judge(transform, words, means, candidates))
+        return quality | {"median_count": int(np.median(counts[words]))}
+
+    common, rare = held_out.above_median, held_out.lower_quartile
+    transform = subject.fit_without(common, contexts)
+    steps, frequent = _curve(common, counts)
+    return figures(transform, common) | {
+        "lower_quartile": figures(subject.fit_without(rare, contexts), rare),
+        "shipped": figures(subject.transform, common),
+        "instances": {str(step): figures(transform, frequent, step) for step in steps}
+        | {"all": figures(transform, frequent)},
+        "histograms": _histograms(transform, common, contexts),
+    }
+
+
+def _curve(words: WordIds, counts: NDArray[np.int64]) -> tuple[list[int], WordIds]:
+    """The numbers of instances to try, and the words to try them all on."""
+    needed = min(FEWEST_CURVE_WORDS, len(words))
+    steps = [step for step in INSTANCE_COUNTS if np.sum(counts[words] >= step) >= needed]
+    return steps, words[counts[words] >= steps[-1]]
+
+
+def _histograms(transform: Matrix, words: WordIds, contexts: Contexts) -> Record:
+    means = contexts.means_of(words)
+    guesses = {
+        "alc": embed(means, transform),
+        "context_mean": means,
+        "mean_vector": contexts.vectors.mean(axis=0, dtype=np.float64),
+    }
+    trained = contexts.vectors[words]
+    return {
+        name: np.histogram(cosines(guess, trained).clip(-1, 1), HISTOGRAM_EDGES)[0].tolist()
+        for name, guess in guesses.items()
+    }

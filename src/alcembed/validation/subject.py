@@ -1,0 +1,110 @@
+"""The model under test, opened so that damage to its A is a finding and not an error."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from zipfile import BadZipFile
+
+import numpy as np
+
+from alcembed.alc.fit import context_means, normal_equations
+from alcembed.alc.weights import word_weights
+from alcembed.corpus.encoded import EncodedCorpus
+from alcembed.errors import AlcembedError
+from alcembed.files import Record, read_record
+from alcembed.formats.model_folder import (
+    RECORD_FILE,
+    TRANSFORM_FILE,
+    Matrix,
+    Vectors,
+    open_vectors,
+    read_transform,
+)
+from alcembed.settings import AlcSettings
+from alcembed.validation.instances import Contexts
+from alcembed.validation.quality import WordIds
+
+# Rounding leaves a true solution of the normal equations many orders of magnitude below this.
+MOST_RESIDUAL = 1e-5
+
+_UNREADABLE = (ValueError, KeyError, EOFError, OSError, BadZipFile)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`gram` and `moments` are the normal equations of A, summed over all words."""
+
+    corpus: EncodedCorpus
+    vectors: Vectors
+    alc: AlcSettings
+    transform: Matrix
+    gram: Matrix
+    moments: Matrix
+
+    @classmethod
+    def open(
+        cls, corpus: EncodedCorpus, trained: Path, transform: Path, alc: AlcSettings, threads: int
+    ) -> Self:
+        """An A that cannot be used at all becomes a matrix of zeros."""
+        try:
+            vectors = open_vectors(trained)
+        except _UNREADABLE as error:
+            raise AlcembedError(f"{trained} is damaged or incomplete ({error}).") from error
+        if len(vectors) != len(corpus.vocabulary):
+            raise AlcembedError(f"The vectors in {trained} were trained on another corpus.")
+        matrix = np.zeros((vectors.shape[1],) * 2)
+        try:
+            stored_matrix = read_transform(transform, vectors)
+            if stored_matrix.shape == matrix.shape:
+                matrix = stored_matrix
+            with np.load(transform) as stored:
+                equations = stored["gram"], stored["moments"]
+        except (AlcembedError, *_UNREADABLE):
+            means = context_means(corpus.ids, vectors, alc.window, threads)
+            weights = word_weights(corpus.vocabulary.counts, alc.weighting)
+            equations = normal_equations(vectors, means, weights)
+        return cls(corpus, vectors, alc, matrix, *equations)
+
+    def fit_without(self, words: WordIds, contexts: Contexts) -> Matrix:
+        """The A that a fit on all other words gives, without another pass over their contexts."""
+        weights = word_weights(self.corpus.vocabulary.counts[words], self.alc.weighting)
+        gram, moments = normal_equations(self.vectors[words], contexts.means_of(words), weights)
+        # Unlike `solve`, this answers even if a tiny corpus has too few words left.
+        return np.linalg.lstsq(self.gram - gram, self.moments - moments)[0].T
+
+    def transform_faults(self) -> list[str]:
+        if not self.transform.any():
+            return ["A is missing, unreadable, empty or fitted on other vectors."]
+        with np.errstate(all="ignore"):
+            residual = np.linalg.norm(self.gram @ self.transform.T - self.moments)
+        if not residual <= MOST_RESIDUAL * np.linalg.norm(self.moments):
+            return ["A is not the least-squares fit for these vectors and this corpus."]
+        return []
+
+
+def open_published(folder: Path, corpus: EncodedCorpus, threads: int) -> tuple[Subject, Record]:
+    """A model folder, and its model.json."""
+    try:
+        record = read_record(folder / RECORD_FILE)
+        alc, fingerprint = AlcSettings(**record["alc"]), record["corpus"]["fingerprint"]
+    except _UNREADABLE as error:
+        raise AlcembedError(f"{folder} is not a model folder ({error}).") from error
+    if fingerprint != corpus.record["fingerprint"]:
+        raise AlcembedError(
+            f"{folder} was trained on another corpus or min count than the encoded one. "
+            "Run the workflow again."
+        )
+    return Subject.open(corpus, folder, folder / TRANSFORM_FILE, alc, threads), record
+
+
+def changed_files(folder: Path, record: Record) -> list[str]:
+    """A fault for each exported file that is still there, but not as it was written."""
+    faults = []
+    for name, checksum in record["checksums"].items():
+        path = (folder.parent if name.endswith(".rds") else folder) / name
+        if path.is_file():
+            with path.open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+                    faults.append(f"{name} has changed since it was exported.")
+    return faults

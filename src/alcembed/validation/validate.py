@@ -1,0 +1,86 @@
+"""The validation stage: every figure that a report shows, as one record."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from alcembed.corpus.encoded import EncodedCorpus
+from alcembed.errors import AlcembedError
+from alcembed.files import Record, write_record
+from alcembed.progress import log
+from alcembed.validation.instances import gather_contexts
+from alcembed.validation.reconstruction import HeldOut, reconstruct
+from alcembed.validation.repetition import measure_repetition
+from alcembed.validation.scores import score_all
+from alcembed.validation.settings import ValidationSettings
+from alcembed.validation.subject import changed_files, open_published
+from alcembed.validation.verdict import judge_model, worst
+from alcembed.validation.word_lists import compare_neighbors, default_words, speller
+
+FORMAT_VERSION = 1
+
+
+def validate(
+    encoded: Path, models: list[Path], output: Path, settings: ValidationSettings, threads: int = 1
+) -> None:
+    """Test the model folders in `models`, all trained on `encoded`, and write validation.json."""
+    with threadpool_limits(threads):
+        record = _measure(EncodedCorpus.open(encoded), models, settings, threads)
+    write_record(output, record)
+    log(f"verdict: {record['verdict']['grade']}")
+
+
+def _measure(
+    corpus: EncodedCorpus, folders: list[Path], settings: ValidationSettings, threads: int
+) -> Record:
+    subjects, records = zip(*(open_published(f, corpus, threads) for f in folders), strict=True)
+    kinds = [record["kind"] for record in records]
+    if len(set(kinds)) < len(kinds) or len({subject.alc.window for subject in subjects}) > 1:
+        raise AlcembedError("Give at most one model of each kind, both from the same run.")
+    source, vocabulary = records[0], corpus.vocabulary
+    normalize = speller(source["tokenizer"])
+
+    # First, so that a bad file is refused before any pass over the corpus.
+    scores = [score_all(settings, vocabulary.words, s.vectors, normalize) for s in subjects]
+    asked = list(dict.fromkeys(normalize(word.strip()) for word in settings.words))
+    asked = asked or default_words(vocabulary, source["language"])
+    shown = [word for word in asked if word in vocabulary.ids]
+    held_out = HeldOut.draw(vocabulary.counts, settings)
+    all_contexts = gather_contexts(
+        corpus,
+        np.array([*held_out.words, *(vocabulary.ids[word] for word in shown)]),
+        [subject.vectors for subject in subjects],
+        subjects[0].alc.window,
+        settings.seed,
+    )
+    repetition = measure_repetition(corpus, settings.seed)
+    distinct_tokens = round(corpus.record["tokens"] * (1 - repetition["boilerplate_share"]))
+
+    reconstruction, neighbors, verdicts = {}, {}, {}
+    for folder, record, subject, contexts in zip(
+        folders, records, subjects, all_contexts, strict=True
+    ):
+        kind, faults = record["kind"], subject.transform_faults() + changed_files(folder, record)
+        reconstruction[kind] = reconstruct(subject, held_out, contexts)
+        verdicts[kind] = judge_model(reconstruction[kind], distinct_tokens, faults)
+        neighbors[kind] = compare_neighbors(
+            shown, vocabulary, contexts, subject.transform, settings.neighbors
+        )
+    return {
+        "format_version": FORMAT_VERSION,
+        **{key: source[key] for key in ("database", "language", "dump_date")},
+        "verdict": {"grade": worst([v["grade"] for v in verdicts.values()]), "models": verdicts},
+        "corpus": corpus.record,
+        "text": {key: value for key, value in source["text"].items() if key != "files"},
+        "tokenizer": source["tokenizer"]["settings"],
+        "repetition": repetition,
+        "reconstruction": reconstruction,
+        "scores": dict(zip(kinds, scores, strict=True)),
+        "neighbors": neighbors,
+        "unknown_words": [word for word in asked if word not in shown],
+        "models": {r["kind"]: {"alc": r["alc"], "training": r["training"]} for r in records},
+        "settings": settings.model_dump(),
+        "version": version("alcembed"),
+    }
