@@ -10,8 +10,9 @@ from alcembed.text.characters import SPACE, Codes, ranges_of, to_codes, to_text
 _PLAIN = {"’": "'", "‘": "'", "\u05f3": "'", "\u05f4": '"', "\u2010": "-", "\u2011": "-"}
 # Armenian writes its stress, exclamation and question marks inside the word.
 _DROPPED = r"[[:Default_Ignorable_Code_Point:][\u055b\u055c\u055e]-[\u200b-\u200d]]"
-# The libraries that see the text next stop at a null or fail on a lone surrogate.
-_BLANKED = r"[[:Cc:][:Cs:][:White_Space:]-[\u000a]]"
+# The libraries that see the text next stop at a null, and differ on what a space is.
+_BLANKED = r"[[:Cc:][:White_Space:]-[\u000a]]"
+_SURROGATES = slice(0xD800, 0xE000)
 _NOTHING = 0
 
 
@@ -20,6 +21,7 @@ def _replacement_table() -> Codes:
     for unicode_set, replacement in ((_DROPPED, _NOTHING), (_BLANKED, SPACE)):
         for first, last in ranges_of(unicode_set):
             table[first : last + 1] = replacement
+    table[_SURROGATES] = SPACE
     for fancy, plain in _PLAIN.items():
         table[ord(fancy)] = ord(plain)
     return table
@@ -38,7 +40,7 @@ _UZBEK_LETTER = re.compile(r"(?<=[og])'(?=\w)")
 _LETTER_APOSTROPHE = {"be", "br", "uk", "uz"}
 
 _NFC = icu.Normalizer2.getNFCInstance()
-_TURKISH, _ROOT = icu.Locale("tr"), icu.Locale.getRoot()
+_ROOT = icu.Locale.getRoot()
 
 
 def respell(text: str, language: str) -> str:
@@ -54,8 +56,8 @@ def respell(text: str, language: str) -> str:
 
 def _lower(text: str, language: str) -> str:
     if language in _TURKISH_CASE:
-        return str(icu.UnicodeString(text).toLower(_TURKISH))
-    if language == "ga":
+        text = _NFC.normalize(text).replace("I", "ı")
+    elif language == "ga":
         text = _IRISH_PREFIX.sub(r"\1-", _NFC.normalize(text))
     text = str(icu.UnicodeString(text).toLower(_ROOT))
     # Unicode gives İ a second dot in lower case, which nobody types.

@@ -10,7 +10,7 @@ import torch
 from stanza.resources.common import DEFAULT_MODEL_DIR
 
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic_folder
+from alcembed.files import atomic
 from alcembed.progress import log
 from alcembed.text.segmenters import Segmenter, by_sentence
 from alcembed.text.settings import TokenizerSettings
@@ -24,8 +24,8 @@ def fetch_tokenizer(settings: TokenizerSettings, output: Path) -> None:
     """Copy the model into a folder, for jobs on machines that have no network."""
     model = find_model(settings)
     stanza_segmenter(model)
-    with atomic_folder(output) as folder:
-        shutil.copyfile(model, folder / "tokenizer.pt")
+    with atomic(output / "tokenizer.pt") as scratch:
+        shutil.copyfile(model, scratch)
 
 
 def find_model(settings: TokenizerSettings) -> Path:
@@ -49,7 +49,7 @@ def find_model(settings: TokenizerSettings) -> Path:
 
 
 def model_in(path: Path) -> Path:
-    models = [path] if path.is_file() else sorted(path.glob("*.pt"))
+    models = [path] if path.is_file() else sorted(path.glob("[!.]*.pt"))
     if len(models) != 1:
         raise AlcembedError(
             f"{path} holds {len(models)} Stanza models (*.pt) instead of one. "

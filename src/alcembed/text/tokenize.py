@@ -1,32 +1,26 @@
 """Tokenising a file or a stream of any size, block by block, over several processes."""
 
-import lzma
-import sys
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import nullcontext
 from functools import cache, partial
-from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
-
-from xopen import xopen
+from typing import NamedTuple
 
 from alcembed.errors import AlcembedError
 from alcembed.files import Record
 from alcembed.progress import progress
 from alcembed.shards import Shards, sharded_output
-from alcembed.text.blocks import read_blocks
+from alcembed.text.blocks import BLOCK_BYTES, Block, read_blocks
 from alcembed.text.probes import make_probes
 from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
 from alcembed.workers import process_map
 
-_START = {"offset": 0, "lines": 0, "tokens": 0, "line_has_tokens": False}
+_START = {"offset": 0, "stored": 0, "lines": 0, "tokens": 0, "line_has_tokens": False}
 
 
 class _Shard(NamedTuple):
     data: bytes
-    source_bytes: int
+    offset: int
+    stored: int
     lines: int
     tokens: int
 
@@ -48,17 +42,20 @@ def tokenize(
         raise AlcembedError(f"{output} is the input too. Write the tokens to another file.")
     tokenizer = _load(settings, fetched)
     record: Record = {"settings": settings.model_dump(), "probes": make_probes(tokenizer)}
-    inputs = [source] if source and source.is_file() else []
-    with sharded_output(output, resume if inputs else None, inputs, record) as shards:
+    files = [source] if source and source.is_file() else []
+    size = sum(file.stat().st_size for file in files)
+    with (
+        process_map(1 if files and size <= BLOCK_BYTES else threads) as map_blocks,
+        sharded_output(output, resume if files else None, files, record) as shards,
+    ):
         shards.state = shards.state or _START
-        with _reading(source, shards.state["offset"], show_progress=bool(output)) as blocks:
-            work = partial(_tokenize_block, settings, fetched)
-            # No more processes than blocks, so that a short text starts none.
-            first = list(islice(blocks, threads))
+        meter = progress("tokenize", size / 1e6, "MB", shards.state["stored"] / 1e6)
+        with meter if output and files else nullcontext(lambda _: None) as advance:
+            blocks = read_blocks(source, shards.state["offset"])
             try:
-                with process_map(max(len(first), 1)) as map_:
-                    for shard in map_(work, chain(first, blocks)):
-                        _append(shards, shard)
+                for shard in map_blocks(partial(_tokenize_block, settings, fetched), blocks):
+                    advance((shard.stored - shards.state["stored"]) / 1e6)
+                    _append(shards, shard)
             except _NotUtf8 as error:
                 raise AlcembedError(
                     f"{source or 'The input'}, line {shards.state['lines'] + error.args[0]}: "
@@ -78,58 +75,25 @@ def _load(settings: TokenizerSettings, fetched: Path | None) -> Tokenizer:
     return tokenizer
 
 
-def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: bytes) -> _Shard:
+def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: Block) -> _Shard:
     try:
-        text = block.decode()
+        text = block.text.decode()
     except UnicodeDecodeError as error:
-        raise _NotUtf8(block.count(b"\n", 0, error.start) + 1) from None
+        raise _NotUtf8(block.text.count(b"\n", 0, error.start) + 1) from None
     lines = _load(settings, fetched).split_lines(text)
     data = "\n".join(lines).encode()
-    return _Shard(data, len(block), len(lines) - 1, data.count(b" ") + sum(map(bool, lines)))
+    tokens = data.count(b" ") + sum(map(bool, lines))
+    return _Shard(data, block.offset, block.stored, len(lines) - 1, tokens)
 
 
 def _append(shards: Shards, shard: _Shard) -> None:
     before = shards.state
     continues_line = before["line_has_tokens"] and shard.data[:1] not in (b"", b"\n")
     state = {
-        "offset": before["offset"] + shard.source_bytes,
+        "offset": shard.offset,
+        "stored": shard.stored,
         "lines": before["lines"] + shard.lines,
         "tokens": before["tokens"] + shard.tokens,
         "line_has_tokens": shard.data[-1:] != b"\n" if shard.data else before["line_has_tokens"],
     }
     shards.append(b" " + shard.data if continues_line else shard.data, state)
-
-
-@contextmanager
-def _reading(source: Path | None, offset: int, show_progress: bool) -> Iterator[Iterator[bytes]]:
-    if source is None:
-        yield read_blocks(sys.stdin.buffer)
-        return
-    with ExitStack() as stack:
-        stored = stack.enter_context(source.open("rb"))
-        text = stack.enter_context(xopen(stored, "rb", threads=0))
-        if offset:
-            text.seek(offset)
-        blocks = _intact(read_blocks(text), source)
-        if show_progress and stored.seekable():
-            total, done = source.stat().st_size / 1e6, stored.tell() / 1e6
-            advance = stack.enter_context(progress("tokenize", total, "MB", done))
-            blocks = _reported(blocks, stored, advance)
-        yield blocks
-
-
-def _intact(blocks: Iterator[bytes], source: Path) -> Iterator[bytes]:
-    try:
-        yield from blocks
-    except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-        raise AlcembedError(f"{source} is cut short or damaged ({error}). Get it again.") from error
-
-
-def _reported(
-    blocks: Iterator[bytes], stored: BinaryIO, advance: Callable[[float], None]
-) -> Iterator[bytes]:
-    position = stored.tell()
-    for block in blocks:
-        advance((stored.tell() - position) / 1e6)
-        position = stored.tell()
-        yield block

@@ -23,6 +23,7 @@ class Tokenizer:
     def __init__(self, settings: TokenizerSettings, fetched: Path | None = None) -> None:
         """`fetched` is a folder that `fetch_tokenizer` wrote."""
         require_tokenizer(settings)
+        _keep_freed_memory()
         self.settings = settings
         self._segmenter = _load_segmenter(settings, fetched)
         self._chinese = None
@@ -63,6 +64,14 @@ class Tokenizer:
         if self._segmenter:
             codes = insert_spaces(codes, self._segmenter)
         return keep_words(codes, self.settings.language)
+
+
+def _keep_freed_memory() -> None:
+    """Free one large block, after which glibc reuses smaller ones instead of unmapping them.
+
+    Mapping each batch's arrays anew would take a third of the time.
+    """
+    bytes(1 << 24)
 
 
 def _load_segmenter(settings: TokenizerSettings, fetched: Path | None) -> "Segmenter | None":
