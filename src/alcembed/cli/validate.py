@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
+from alcembed.errors import AlcembedError
+from alcembed.files import atomic, write_record
 from alcembed.validation.settings import ValidationSettings
 
 app = typer.Typer()
@@ -72,7 +74,6 @@ def compare_min_counts(
     settings: SettingsJson = "{}",
 ) -> None:
     """Compare runs of one corpus at several min counts, on the same words."""
-    from alcembed.files import write_record
     from alcembed.validation.pages.write import sweep_page
     from alcembed.validation.sweep import compare_min_counts
 
@@ -80,3 +81,84 @@ def compare_min_counts(
     sweep = compare_min_counts(runs, kinds, tokens_record, chosen, threads)
     write_record(record, sweep)
     sweep_page(sweep, output)
+
+
+rating = typer.Typer(
+    help="Have people compare two models' neighbours, blind.", no_args_is_help=True
+)
+app.add_typer(rating, name="rating")
+
+
+@rating.command("wording")
+def wording(
+    output: Annotated[Path, typer.Option(help="The file to write.")] = Path("wording.yaml"),
+) -> None:
+    """Write the English cue words and text of the page, to translate."""
+    from alcembed.validation.rating.wording import english_text
+
+    if output.exists():
+        raise AlcembedError(f"{output} exists, and may be a translation. Choose another --output.")
+    with atomic(output) as scratch:
+        scratch.write_text(english_text(), "utf-8")
+    typer.echo(f"Translate {output}, then pass it to `alcembed rating build --wording`.")
+
+
+@rating.command("build")
+def build(
+    first: Annotated[
+        str,
+        typer.Argument(
+            help="A results folder (its fastText model), a model folder, or a file of vectors. "
+            "With `alc:` before a folder, the cues are embedded by ALC."
+        ),
+    ],
+    second: Annotated[str, typer.Argument(help="The model to compare it with, named likewise.")],
+    output: Page = Path("rating.html"),
+    wording: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="Cue words and text, if not the English default."),
+    ] = None,
+    encoded: Annotated[
+        Path | None, typer.Option(exists=True, help="The corpus for `alc:`, as work/en/encoded.")
+    ] = None,
+    rounds: Annotated[int, typer.Option(min=1, max=20, help="Tasks a cue for each rater.")] = 1,
+) -> None:
+    """Build the page for raters, and the key that scores their answers."""
+    from alcembed.validation.rating.study import build_study, key_path
+    from alcembed.validation.rating.wording import read_wording
+
+    build_study((first, second), read_wording(wording), output, rounds, encoded)
+    typer.echo(f"Give {output} to the raters. Keep {key_path(output)} to yourself.")
+
+
+@rating.command("score")
+def score(
+    key: Annotated[Path, typer.Argument(exists=True, help="The .key.json of the page.")],
+    answers: Annotated[
+        list[Path],
+        typer.Argument(exists=True, help="Text or CSV files with answer codes, or their folders."),
+    ],
+    plot: Annotated[Path, typer.Option(help="The plot: .svg, .png or .pdf.")] = Path("rating.svg"),
+    output: Annotated[Path | None, typer.Option(help="A table of the scores, as .csv.")] = None,
+    choices: Annotated[Path | None, typer.Option(help="A table of every choice, as .csv.")] = None,
+) -> None:
+    """Tell how often raters preferred the first model, with 95% intervals and a plot."""
+    import pandas as pd
+
+    from alcembed.formats.tables_out import write_table
+    from alcembed.validation.rating.answers import read_answers
+    from alcembed.validation.rating.score import plot_scores, score_choices
+    from alcembed.validation.rating.study import read_study
+
+    study = read_study(key)
+    found = read_answers(answers, study)
+    table = pd.DataFrame(found.choices)
+    scores = score_choices(table)
+    typer.echo("first: {}\nsecond: {}".format(*study.models))
+    typer.echo(f"raters: {found.raters}, and {found.screened_out} more who failed a screener\n")
+    typer.echo(scores.to_string(index=False, float_format="{:.3f}".format))
+    for frame, path in ((scores, output), (table, choices)):
+        if path:
+            write_table(frame, path)
+    plot_scores(scores, study, plot)
+    typer.echo(f"\nplot: {plot}")

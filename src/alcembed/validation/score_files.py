@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
+from alcembed.validation.small_text import read_small_text
 
 SEPARATORS = "\t;,|"
 MOST_BYTES = 20_000_000
@@ -65,16 +66,6 @@ def _read_rows(path: Path) -> list[Row]:
         return [(n, _split(line, separator)) for n, line in lines]
     except csv.Error as error:
         raise AlcembedError(f"{path} is not a table of words ({error}).") from error
-
-
-def read_small_text(path: Path, most_bytes: int) -> str:
-    """The text of a file that a person wrote."""
-    if path.stat().st_size > most_bytes:
-        raise AlcembedError(f"{path} is over {most_bytes // 10**6} MB. Is it the right file?")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise AlcembedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def _separator(lines: list[str]) -> str | None:

@@ -90,12 +90,16 @@ def open_published(folder: Path, corpus: EncodedCorpus, threads: int) -> tuple[S
         alc, fingerprint = AlcSettings(**record["alc"]), record["corpus"]["fingerprint"]
     except _UNREADABLE as error:
         raise AlcembedError(f"{folder} is not a model folder ({error}).") from error
+    require_trained_on(corpus, folder, fingerprint)
+    return Subject.open(corpus, folder, folder / TRANSFORM_FILE, alc, threads), record
+
+
+def require_trained_on(corpus: EncodedCorpus, folder: Path, fingerprint: str) -> None:
     if fingerprint != corpus.record["fingerprint"]:
         raise AlcembedError(
             f"{folder} was trained on another corpus or min count than the encoded one. "
             "Run the workflow again."
         )
-    return Subject.open(corpus, folder, folder / TRANSFORM_FILE, alc, threads), record
 
 
 def changed_files(folder: Path, record: Record) -> list[str]:

@@ -21,7 +21,7 @@ class Threshold:
 
 # docs/validation.md gives the runs behind these.
 MARGIN = Threshold(fair=0.15, good=0.25)
-SELF_RETRIEVAL = Threshold(fair=0.15, good=0.35)
+SELF_RETRIEVAL = Threshold(fair=0.2, good=0.35)
 TOKENS = Threshold(fair=1_000_000, good=10_000_000)
 
 
@@ -41,4 +41,6 @@ def judge_model(reconstruction: Record, distinct_tokens: int, faults: list[str])
         "tokens": TOKENS.check(distinct_tokens),
     }
     grade = "poor" if faults else worst([check["grade"] for check in checks.values()])
-    return {"grade": grade, "checks": checks, "faults": faults}
+    rare = reconstruction["lower_quartile"]
+    weak = rare["margin"] < MARGIN.fair or rare["self_retrieval"] < SELF_RETRIEVAL.fair
+    return {"grade": grade, "checks": checks, "faults": faults, "weak_on_rare_words": weak}

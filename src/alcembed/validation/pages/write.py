@@ -39,7 +39,7 @@ def index(validations: list[Path], output: Path) -> None:
         above_median=plots.by_language(records, kinds),
         lower_quartile=plots.by_language(records, kinds, "lower_quartile"),
         cosine_by_size=plots.against_size(records, kinds, "mean_cosine", "Mean cosine"),
-        margin_by_size=plots.against_size(records, kinds, "margin", "Margin over the mean vector"),
+        retrieval_by_size=plots.against_size(records, kinds, "self_retrieval", "Self-retrieval"),
     )
 
 

@@ -1,0 +1,88 @@
+"""The nearest neighbours of the cue words in one of the models under comparison."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from alcembed.corpus.encoded import EncodedCorpus
+from alcembed.errors import AlcembedError
+from alcembed.formats.model_folder import RECORD_FILE, ModelFolder, Vectors
+from alcembed.formats.vector_text import read_vectors
+from alcembed.validation.instances import gather_contexts
+from alcembed.validation.nearest import neighbors
+from alcembed.validation.quality import Means, WordIds, embed
+from alcembed.validation.subject import require_trained_on
+from alcembed.validation.word_lists import speller
+
+ALC_PREFIX = "alc:"
+TOP = 20
+
+
+@dataclass(frozen=True)
+class Contender:
+    """`embed` gives the points whose neighbours stand for some words. A bare file of vectors has
+    no `language`."""
+
+    name: str
+    language: str | None
+    words: list[str]
+    vectors: Vectors
+    spell: Callable[[str], str]
+    embed: Callable[[WordIds], Means]
+
+    @classmethod
+    def open(cls, name: str, encoded: Path | None) -> Self:
+        """`name` is a results folder, a model folder or a file of vectors, perhaps after `alc:`."""
+        path, by_alc = Path(name.removeprefix(ALC_PREFIX)).expanduser(), name.startswith(ALC_PREFIX)
+        if path.is_file():
+            if by_alc:
+                raise AlcembedError(f"{name}: ALC needs a model folder, not a file of vectors.")
+            words, vectors = read_vectors(path)
+            return cls(name, None, words, vectors, str, vectors.__getitem__)
+        has_fasttext = (path / "fasttext" / RECORD_FILE).is_file()
+        model = ModelFolder.open(path / "fasttext" if has_fasttext else path)
+        return cls(
+            name,
+            model.record["language"],
+            model.vocabulary.words,
+            model.vectors,
+            speller(model.record["tokenizer"]),
+            _alc_embedder(model, encoded) if by_alc else model.vectors.__getitem__,
+        )
+
+    def top_words(self, cues: list[str]) -> list[list[str]]:
+        """For each cue, its TOP nearest words, other than itself in any letter case."""
+        known = {word: position for position, word in enumerate(self.words)}
+        found = [known.get(self.spell(cue), known.get(cue.lower())) for cue in cues]
+        if missing := [cue for cue, word in zip(cues, found, strict=True) if word is None]:
+            raise AlcembedError(
+                f"{self.name} has no vector for {', '.join(missing)}. Choose other cue words."
+            )
+        ids = np.array(found)
+        lists = []
+        for word, near in zip(ids, neighbors(self.embed(ids), self.vectors, 2 * TOP), strict=True):
+            cue = self.words[word].casefold()
+            lists.append([self.words[n] for n in near if self.words[n].casefold() != cue][:TOP])
+            if len({other.lower() for other in lists[-1]}) < 2:
+                raise AlcembedError(f"{self.name} has too few neighbours for {self.words[word]}.")
+        return lists
+
+
+def _alc_embedder(model: ModelFolder, encoded: Path | None) -> Callable[[WordIds], Means]:
+    if encoded is None:
+        raise AlcembedError(
+            f"`{ALC_PREFIX}` embeds the cues from their contexts. "
+            "Give the model's corpus, as --encoded work/en/encoded."
+        )
+    corpus = EncodedCorpus.open(encoded)
+    require_trained_on(corpus, model.path, model.record["corpus"]["fingerprint"])
+
+    def embed_words(words: WordIds) -> Means:
+        window = model.record["alc"]["window"]
+        (contexts,) = gather_contexts(corpus, words, [model.vectors], window, seed=0)
+        return embed(contexts.means_of(words), model.transform)
+
+    return embed_words

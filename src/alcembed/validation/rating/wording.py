@@ -1,0 +1,97 @@
+"""The words of the rating page, which the user translates."""
+
+import unicodedata
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Self
+
+import yaml
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from alcembed.errors import AlcembedError
+from alcembed.settings import Settings
+from alcembed.validation.small_text import read_small_text
+
+MOST_BYTES = 1_000_000
+MOST_CUES = 200
+
+Phrase = Annotated[str, Field(min_length=1)]
+
+
+class _Section(Settings):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+
+class ObviousTask(_Section):
+    cue: Phrase
+    right: Phrase
+    wrong: Phrase
+
+    @model_validator(mode="after")
+    def _has_an_answer(self) -> Self:
+        if self.right == self.wrong:
+            raise ValueError("`right` and `wrong` are the same word")
+        return self
+
+
+class Text(_Section):
+    title: Phrase
+    introduction: Phrase
+    instructions: Phrase
+    start: Phrase
+    practice: Phrase
+    progress: Phrase
+    question: Phrase
+    next: Phrase
+    try_again: Phrase
+    finished: Phrase
+    screened_out: Phrase
+    hand_in: Phrase
+    save: Phrase
+    needs_javascript: Phrase
+
+    @field_validator("progress")
+    @classmethod
+    def _keeps_its_slots(cls, text: str) -> str:
+        if "{number}" not in text or "{total}" not in text:
+            raise ValueError("keep {number} and {total} as they are")
+        return text
+
+
+class Wording(_Section):
+    language: Phrase
+    cues: list[Phrase] = Field(min_length=1, max_length=MOST_CUES)
+    trial: ObviousTask
+    screeners: list[ObviousTask] = Field(min_length=1, max_length=MOST_CUES)
+    text: Text
+
+    @property
+    def direction(self) -> str:
+        classes = [unicodedata.bidirectional(char) for char in self.text.instructions]
+        return "rtl" if classes.count("R") + classes.count("AL") > classes.count("L") else "ltr"
+
+
+def english_text() -> str:
+    return (files(__package__) / "wording.yaml").read_text("utf-8")
+
+
+def read_wording(path: Path | None) -> Wording:
+    """The wording in `path`, or else the English one."""
+    text = read_small_text(path, MOST_BYTES) if path else english_text()
+    try:
+        # This loader keeps every value a string, so that `no` and `null` stay words.
+        return Wording.model_validate(yaml.load(text, yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise AlcembedError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML. "
+            "Indent with spaces, and put quotes around a word that has a colon or a bracket."
+        ) from error
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, problem['loc'])) or 'the file'}: {problem['msg']}"
+            for problem in error.errors()[:3]
+        ]
+        raise AlcembedError(
+            f"{path}: {'; '.join(problems)}. `alcembed rating wording` writes a file to start from."
+        ) from error
