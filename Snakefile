@@ -25,6 +25,7 @@ rule all:
     """The vectors and matrices of every language and corpus, each with its report."""
     input:
         plan.for_each(plan.vectors),
+        "results/index.html",
 
 
 rule vectors:
@@ -43,6 +44,9 @@ include: "rules/download.smk"
 include: "rules/text.smk"
 include: "rules/train.smk"
 include: "rules/export.smk"
+include: "rules/validate.smk"
+include: "rules/report.smk"
+include: "rules/sweep.smk"
 
 
 onstart:

@@ -1,4 +1,4 @@
-"""Needs validation.json. Makes a report for each corpus, and an index of them all."""
+# Needs validation.json. Makes a report for each corpus, and an index of them all.
 
 
 rule report:

@@ -1,4 +1,4 @@
-"""Needs the tokenised corpus. Trains at several min counts, under work/{name}/sweep/, and compares."""
+# Needs the tokenised corpus. Makes a model for each min count, and a page that compares them.
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Needs the published models and their encoded corpus. Makes validation.json."""
+# Needs the published models and their encoded corpus. Makes validation.json.
 
 from pathlib import Path
 
