@@ -14,6 +14,7 @@ from matplotlib import font_manager
 from matplotlib.backend_bases import FigureCanvasBase, RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
+from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from alcembed.errors import AlcembedError
@@ -25,11 +26,11 @@ MUTED = "#7a828c"
 BASE_FONT = "DejaVu Sans"
 
 # In an SVG, words stay text, which the viewer draws with its own fonts.
-_SVG = {"svg.fonttype": "none", "svg.hashsalt": "alcembed"}
-_STYLE = {
+_SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "alcembed"}
+_STYLE: Any = {
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
-    "axes.prop_cycle": matplotlib.cycler(color=COLORS),
+    "axes.prop_cycle": cycler(color=COLORS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.size": 10,

@@ -57,7 +57,7 @@ def score_similarity(
     """Spearman's correlation of the file's ratings with the cosines."""
     pairs, ratings = read_pairs(path)
     ids = _look_up(pairs, words, normalize)
-    known = (ids >= 0).all(axis=1)
+    known = ids.min(axis=1) >= 0
     found = cosines(vectors[ids[known, 0]], vectors[ids[known, 1]])
     return SimilarityScore(_spearman(found, np.array(ratings)[known]), len(found), len(pairs))
 
@@ -71,7 +71,7 @@ def score_analogies(
     """
     questions, section_names = read_analogies(path)
     ids = _look_up(questions, words[:ANALOGY_WORDS], normalize)
-    used = (ids >= 0).all(axis=1)
+    used = ids.min(axis=1) >= 0
     correct = used.copy()
     correct[used] = _complete(ids[used, :3], unit(vectors[:ANALOGY_WORDS])) == ids[used, 3]
 

@@ -71,7 +71,7 @@ class Subject:
         weights = word_weights(self.corpus.vocabulary.counts[words], self.alc.weighting)
         gram, moments = normal_equations(self.vectors[words], contexts.means_of(words), weights)
         # Unlike `solve`, this answers even if a tiny corpus has too few words left.
-        return np.linalg.lstsq(self.gram - gram, self.moments - moments)[0].T
+        return np.linalg.lstsq(self.gram - gram, self.moments - moments)[0].T.astype(np.float64)
 
     def transform_faults(self) -> list[str]:
         if not self.transform.any():

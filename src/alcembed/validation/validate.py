@@ -29,7 +29,7 @@ def validate(
     with threadpool_limits(threads):
         record = _measure(EncodedCorpus.open(encoded), models, settings, threads)
     write_record(output, record)
-    log(f"verdict: {record['verdict']['grade']}")
+    log(f"verdict on {record['database']}: {record['verdict']['grade']}")
 
 
 def _measure(

@@ -62,7 +62,7 @@ def _top_words(name: str, cues: list[str], language: str, encoded: Path | None) 
     if contender.language not in (None, "en") and language == "en":
         raise AlcembedError(
             f"{name} is a model of `{contender.language}`, and the wording is English. Translate "
-            "the file that `alcembed rating wording` writes, set its `language`, and pass --wording."
+            "the output of `alcembed rating wording`, set its `language`, and pass --wording."
         )
     return contender.top_words(cues)
 
