@@ -1,0 +1,194 @@
+"""The contexts of a pattern, and every analysis that can be asked of them."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from alcembed.analysis import ratio, senses, similarity
+from alcembed.analysis.chosen_words import Words, word_vectors
+from alcembed.analysis.contexts import Contexts
+from alcembed.analysis.covariates import DOCUMENT, Names, as_list, is_value
+from alcembed.analysis.resampling import Resampling
+from alcembed.analysis.results import Regression, Result, Senses, stacked
+from alcembed.analysis.sample import Sample
+from alcembed.analysis.similarity import Candidates
+from alcembed.analysis.summary import Summary
+from alcembed.errors import AlcembedError
+from alcembed.formats.model_folder import Matrix, Vectors
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hits:
+    """`by` takes covariates or periods (day, week, month, quarter, half, year) of the dates.
+
+    `cluster` names the unit that intervals and tests treat as independent: the document, another
+    covariate such as the speaker, or with None the single hit.
+    """
+
+    sample: Sample
+    summary: Summary
+
+    @classmethod
+    def embed(cls, found: Contexts, summary: Summary, transform: Matrix) -> Self:
+        usable = np.diff(found.known()[1]) > 0
+        kept = found.select(usable)
+        summary = _after_dropping(summary, kept, "no context word that the model knows")
+        return cls(Sample(kept, kept.embed(transform)), summary)
+
+    def __len__(self) -> int:
+        return len(self.sample)
+
+    def __repr__(self) -> str:
+        return repr(self.summary)
+
+    @property
+    def embeddings(self) -> Vectors:
+        """A row for each row of `table`."""
+        return self.sample.embeddings
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each hit: its document's number and covariates, the match and the context."""
+        contexts, rows = self.sample.contexts, np.arange(len(self))
+        covariates = contexts.corpus.covariates
+        own = pd.DataFrame({"match": contexts.forms(rows), "context": contexts.texts(rows)})
+        own.insert(0, DOCUMENT, contexts.documents + 1)
+        theirs = covariates.frame[covariates.names].take(contexts.documents)
+        return own.join(theirs.reset_index(drop=True), rsuffix="_covariate")
+
+    def where(self, mask: Any = None, /, **allowed: Any) -> Self:
+        """The hits with these values, as in `where(party=["D", "R"], year=2020)`, or of a mask."""
+        hits = self
+        if mask is not None:
+            if (mask := np.asarray(mask)).dtype != bool or mask.shape != (len(self),):
+                raise AlcembedError("A mask has True or False for each row of hits.table.")
+            hits = hits._select(mask, "False in the mask")
+        for name, wanted in allowed.items():
+            column, matching = self.sample.contexts.corpus.covariates.column(name), []
+            present = column.dropna().unique()
+            for one in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
+                if not (found := [value for value in present if is_value(value, one)]):
+                    listed = ", ".join(sorted(map(str, present))[:25])
+                    raise AlcembedError(f"No document has {name} = {one}, only: {listed}.")
+                matching += found
+            kept = column.isin(matching).to_numpy(bool)[hits.sample.contexts.documents]
+            hits = hits._select(kept, f"another {name}")
+        return hits
+
+    def dropna(self, *names: str) -> Self:
+        """The hits that have a value for each of these covariates."""
+        if not names:
+            raise AlcembedError("Name the covariates that the hits must have.")
+        hits = self
+        for name in names:
+            known = self.sample.contexts.corpus.covariates.column(name).notna().to_numpy()
+            hits = hits._select(known[hits.sample.contexts.documents], f"no {name}")
+        return hits
+
+    def _select(self, kept: np.ndarray, reason: str) -> Self:
+        sample = self.sample.select(kept)
+        return type(self)(sample, _after_dropping(self.summary, sample.contexts, reason))
+
+    def group_embeddings(self, by: Names = None) -> pd.DataFrame:
+        """Each group's mean embedding, with a column for each dimension."""
+        groups = self.sample.groups(as_list(by))
+        rows = (pd.DataFrame(self.sample.mean(group)[None]).add_prefix("x") for group in groups)
+        return stacked(list(zip(groups, rows, strict=True)))
+
+    def neighbors(
+        self,
+        by: Names = None,
+        n: int = 10,
+        *,
+        candidates: Candidates = None,
+        cluster: str | None = DOCUMENT,
+        bootstraps: int = 1000,
+        level: float = 0.95,
+        seed: int = 1,
+    ) -> Result:
+        """Each group's nearest words, among all, those of the "contexts" or "corpus", or a list."""
+        resampling = Resampling(cluster, bootstraps, 0, level, seed)
+        return similarity.neighbors(self.sample, as_list(by), n, candidates, resampling)
+
+    def similarity(
+        self,
+        words: Words,
+        by: Names = None,
+        *,
+        cluster: str | None = DOCUMENT,
+        bootstraps: int = 1000,
+        level: float = 0.95,
+        seed: int = 1,
+    ) -> Result:
+        """Each group's cosine with each of the words, or with the vectors of a mapping."""
+        resampling = Resampling(cluster, bootstraps, 0, level, seed)
+        notes: list[str] = []
+        vectors = word_vectors(self.sample.space, words, notes)
+        return similarity.similarity(self.sample, vectors, as_list(by), resampling, notes)
+
+    def ratio(
+        self,
+        by: str,
+        numerator: object = None,
+        n: int = 10,
+        *,
+        words: Words | None = None,
+        candidates: Candidates = None,
+        cluster: str | None = DOCUMENT,
+        bootstraps: int = 1000,
+        permutations: int = 999,
+        level: float = 0.95,
+        seed: int = 1,
+    ) -> Result:
+        """One group's cosine over the other's, for both groups' `n` neighbours or for `words`."""
+        resampling = Resampling(cluster, bootstraps, permutations, level, seed)
+        notes: list[str] = []
+        vectors = None if words is None else word_vectors(self.sample.space, words, notes)
+        return ratio.ratio(self.sample, by, numerator, n, candidates, vectors, resampling, notes)
+
+    def nearest_contexts(
+        self, by: Names = None, n: int = 5, *, within_group: bool = False
+    ) -> Result:
+        """The contexts nearest to each group's embedding, from all hits or the group's own."""
+        return similarity.nearest_contexts(self.sample, as_list(by), n, within_group)
+
+    def senses(
+        self, k: int = 2, n: int = 10, *, candidates: Candidates = None, seed: int = 1
+    ) -> Senses:
+        """Cluster the hits into `k` senses, the largest first, each with its `n` neighbours."""
+        return senses.senses(self.sample, self.table, k, n, candidates, seed)
+
+    def regress(
+        self,
+        formula: str,
+        by: Names = None,
+        *,
+        cluster: str | None = DOCUMENT,
+        weights: str = "hit",
+        correction: str | None = None,
+        permutations: int = 999,
+        level: float = 0.95,
+        seed: int = 1,
+    ) -> Regression:
+        """Regress the embeddings on a formula such as "party + gender", once for each of `by`.
+
+        `weights="cluster"` makes each cluster count the same. `correction` is the small-sample
+        factor of the variance: "design" with clusters, and conText's "stata" without.
+        """
+        # Only this analysis needs the formula library, which is slow to import.
+        from alcembed.analysis.regression import regress
+
+        resampling = Resampling(cluster, 0, permutations, level, seed)
+        return regress(self.sample, formula, as_list(by), weights, correction, resampling)
+
+
+def _after_dropping(summary: Summary, kept: Contexts, reason: str) -> Summary:
+    if not len(kept):
+        raise AlcembedError(f"None of the {summary.hits:,} hits is left: they have {reason}.")
+    dropped = Counter(summary.dropped) + Counter({reason: summary.hits - len(kept)})
+    documents = len(np.unique(kept.documents))
+    return replace(summary, hits=len(kept), documents=documents, dropped=dict(dropped))

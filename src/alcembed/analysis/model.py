@@ -1,0 +1,207 @@
+"""A model: word vectors with their A, and the way from documents to their embedded contexts."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from alcembed.analysis.chosen_words import Words, word_vectors
+from alcembed.analysis.contexts import Contexts
+from alcembed.analysis.corpus import Corpus
+from alcembed.analysis.covariates import Covariates, as_list
+from alcembed.analysis.hits import Hits
+from alcembed.analysis.language_check import require_same_language
+from alcembed.analysis.loading import open_space, open_transform
+from alcembed.analysis.patterns import find_matches
+from alcembed.analysis.results import Result
+from alcembed.analysis.selection import Padding, Selection, StopWords
+from alcembed.analysis.space import Floats, WordSpace, require_at_least
+from alcembed.analysis.summary import Summary
+from alcembed.errors import AlcembedError
+from alcembed.files import atomic
+from alcembed.formats.documents import Documents, read_documents
+from alcembed.formats.model_folder import Matrix, Vectors, write_transform
+from alcembed.formats.sources import ReadOptions
+from alcembed.settings import Weighting
+
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """`quality` is set by `refit`. The `**reading` of any method are the arguments of `read`."""
+
+    space: WordSpace
+    transform: Matrix
+    quality: Result | None = None
+
+    def __repr__(self) -> str:
+        words, dim = self.vectors.shape
+        head = f"<Model of `{self.space.language}`: {words:,} words, {dim} dimensions>"
+        return head if self.quality is None else f"{head}\n{self.quality}"
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.space.ids
+
+    @property
+    def words(self) -> list[str]:
+        return self.space.words
+
+    @property
+    def vectors(self) -> Vectors:
+        return self.space.vectors
+
+    def vector(self, word: str) -> Vectors:
+        """The word's vector. Our fastText models build an unseen word from its n-grams."""
+        return self.space.vector(word)
+
+    def neighbors(self, words: Words | Floats, n: int = 10) -> Result:
+        """The words nearest to one word, to each of several, or to a vector."""
+        if isinstance(words, np.ndarray) and words.dtype.kind == "f":
+            words = {"vector": words}
+        notes: list[str] = []
+        rows = [
+            (target, rank, *found)
+            for target, vector in word_vectors(self.space, words, notes).items()
+            for rank, found in enumerate(
+                self.space.nearest(vector if isinstance(words, dict) else target, n), start=1
+            )
+        ]
+        table = pd.DataFrame(rows, columns=["target", "rank", "word", "similarity"])
+        return Result("neighbors", table, ["target"], notes)
+
+    def read(
+        self,
+        documents: Documents | Corpus,
+        *,
+        text: str = "text",
+        tokenized: bool = False,
+        date: str | None = None,
+        date_format: str | None = None,
+        sheet: str | None = None,
+        encoding: str = "utf-8-sig",
+        check_language: bool = True,
+    ) -> Corpus:
+        """Tokenize a table, a list of texts, a file or a folder once, for many searches.
+
+        `text` and `date` name columns. With `tokenized`, texts are split on spaces and no more.
+        """
+        if isinstance(documents, Corpus):
+            if documents.space is not self.space:
+                raise AlcembedError("Another model read this corpus. Read it with this one.")
+            return documents
+        frame = read_documents(documents, ReadOptions(text, sheet, encoding))
+        corpus = Corpus.tokenize(self.space, Covariates(frame, date, date_format), tokenized)
+        if check_language:
+            require_same_language(corpus)
+        return corpus
+
+    def contexts(
+        self,
+        documents: Documents | Corpus,
+        pattern: str | Sequence[str],
+        *,
+        window: int = 5,
+        syntax: str = "glob",
+        stop_words: StopWords = None,
+        min_length: int = 1,
+        min_frequency: int = 1,
+        padding: Padding = False,
+        **reading: Any,
+    ) -> Hits:
+        """Find and embed every hit of the patterns, whose syntax is "glob", "regex" or "fixed".
+
+        `stop_words` is True for the language's list, a language code, a file or the words.
+        Words left out keep their place if `padding` is True, or with "rare" only infrequent ones.
+        """
+        require_at_least(1, window=window)
+        corpus = self.read(documents, **reading)
+        matches = find_matches(corpus, as_list(pattern), syntax)
+        selection = Selection(stop_words, min_length, min_frequency, padding)
+        found = Contexts.around(corpus, matches, window, selection)
+        summary = Summary.of(found, matches.near_misses, matches.unmatched, matches.overlapping)
+        return Hits.embed(found, summary, self.transform)
+
+    def documents(
+        self,
+        documents: Documents | Corpus,
+        *,
+        stop_words: StopWords = None,
+        min_length: int = 1,
+        min_frequency: int = 1,
+        **reading: Any,
+    ) -> Hits:
+        """Embed each whole document, for the same analyses as those of `contexts`."""
+        selection = Selection(stop_words, min_length, min_frequency)
+        found = Contexts.whole(self.read(documents, **reading), selection)
+        return Hits.embed(found, Summary.of(found, {}, [], 0), self.transform)
+
+    def embed(
+        self, documents: Documents | Corpus, pattern: str | Sequence[str], **options: Any
+    ) -> Vectors:
+        """A vector for a word or phrase from its contexts, whether or not the model has seen it."""
+        embeddings = self.contexts(documents, pattern, **options).embeddings
+        return embeddings.mean(axis=0, dtype=np.float64).astype(np.float32)
+
+    def refit(
+        self,
+        documents: Documents | Corpus,
+        *,
+        window: int = 5,
+        weighting: Weighting = "log",
+        seed: int = 1,
+        **reading: Any,
+    ) -> Self:
+        """The same vectors with an A fitted on the documents. `quality` compares the two."""
+        # The fit is compiled by Numba, which is slow to import.
+        from alcembed.analysis.refit import refit
+
+        corpus = self.read(documents, **reading)
+        transform, quality = refit(corpus, self.transform, window, weighting, seed)
+        return replace(self, transform=transform, quality=quality)
+
+    def save_transform(self, path: AnyPath) -> None:
+        """Write A as `.npz`, which `load` accepts only beside these vectors, or as `.rds` for R."""
+        path = Path(path)
+        if path.suffix not in (".npz", ".rds"):
+            raise AlcembedError(f"Cannot write a transform as {path.name}: use .npz or .rds.")
+        with atomic(path) as scratch:
+            if path.suffix == ".npz":
+                write_transform(scratch, self.transform, self.vectors)
+            else:
+                from alcembed.formats.rds import write_matrix
+
+                write_matrix(scratch, self.transform)
+
+
+def load(
+    path: AnyPath | None = None,
+    kind: str | None = None,
+    *,
+    vectors: AnyPath | None = None,
+    transform: AnyPath | None = None,
+    language: str | None = None,
+    tokenizer: str | None = None,
+) -> Model:
+    """Open a results folder, whose `kind` is "fasttext" (the default) or "glove".
+
+    Or open a `.vec` or `.txt` of `vectors` with its `transform` and `language`. Beside a folder,
+    `transform` takes the place of the folder's own.
+    """
+    source = path or vectors
+    if source is None or (path and vectors):
+        raise AlcembedError("Give either a results folder, or vectors=, transform= and language=.")
+    source = Path(source).expanduser()
+    if source.is_file() and transform is None:
+        raise AlcembedError(f"{source} needs its transform, an .rds (--transform or transform=).")
+    if transform is not None and not Path(transform).expanduser().is_file():
+        raise AlcembedError(f"{transform} does not exist.")
+    space, matrix = open_space(source, kind, language, tokenizer)
+    if transform is not None:
+        matrix = open_transform(Path(transform).expanduser(), space)
+    assert matrix is not None
+    return Model(space, matrix)

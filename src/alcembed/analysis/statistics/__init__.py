@@ -1,0 +1,1 @@
+"""Estimates, errors and tests on plain arrays, for data that comes in clusters."""
