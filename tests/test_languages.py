@@ -56,6 +56,8 @@ def test_nonsense_gets_no_guess(text):
 
 
 def test_command_prints_the_table():
-    rows = [line.split() for line in CliRunner().invoke(build_app(), ["languages"]).stdout.splitlines()]
+    rows = [
+        line.split() for line in CliRunner().invoke(build_app(), ["languages"]).stdout.splitlines()
+    ]
     assert len(rows) == 159
     assert ["ja", "Japanese", "Jpan", "mecab", "10"] in rows

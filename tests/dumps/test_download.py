@@ -85,6 +85,15 @@ def test_latest_is_the_newest_finished_export_with_parts_in_page_order(server):
     assert resolve("--dump", MONTHS[1].replace("-", "")) == manifest
 
 
+def test_resolving_again_touches_the_manifest_only_for_a_newer_dump(server):
+    resolve()
+    os.utime("manifest.json", (0, 0))
+    resolve()
+    assert Path("manifest.json").stat().st_mtime == 0
+    server.publish("mtwiki", PARTS, MONTHS[0])
+    assert resolve()["date"] == MONTHS[0]
+
+
 def test_reads_every_form_of_the_list(server):
     prefix = f"mtwiki-{MONTHS[1]}-"
     names = [prefix + f"{pages}.xml.bz2" for pages in ("p1p6", "p7r9r99", "p7r100r200", "p8p90")]

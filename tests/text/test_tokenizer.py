@@ -33,8 +33,8 @@ CASES = {
         ("uk", "пʼять п’ять п'ять", "п'ять п'ять п'ять"),
         ("uz", "O‘zbek Oʻzbek o'zbek maʼno ma'no", "oʻzbek oʻzbek oʻzbek ma'no ma'no"),
         ("he", 'צה"ל צה״ל "שלום" ג׳ורג׳ בית־ספר', "צה\"ל צה\"ל שלום ג'ורג' בית־ספר"),
-        ("ar", "نعم، لا؟ ٣٫٥", "نعم لا ٣٫٥"),
-        ("hy", "Ինչո՞ւ է։", "ինչու է"),
+        ("ar", "نعم، لا؟ ٣٫٥ 70،000", "نعم لا ٣٫٥ 70،000"),
+        ("hy", "Ինչո՞ւ է։ 22\u2024000", "ինչու է 22\u2024000"),
         ("am", "ሰላም፡ዓለም።", "ሰላም ዓለም"),
         ("bn", "হয়৷ করা।", "হয় করা"),
         ("ko", "한국·일본", "한국 일본"),
@@ -157,22 +157,41 @@ def test_very_long_sentence_loses_nothing(language, unit):
     assert "".join(tokenizer(language)(unit * 40_000)) == unit * 40_000
 
 
+def test_a_letter_keeps_thirty_marks():
+    assert tokenizer("en")("x" + "\u0331\xad" * 1000 + "y") == ["x" + "\u0331" * 30 + "y"]
+
+
 def test_agrees_with_quanteda(data):
     records = quanteda_records(data)
     assert len(records) == 6
     for language in records:
-        assert quanteda_f1(tokenizer(language), records[language]) >= 0.995, language
+        f1 = quanteda_f1(tokenizer(language), records[language])
+        print(f"{language}: F1 {f1:.4f} against quanteda")
+        assert f1 >= 0.995
 
 
-@pytest.mark.parametrize(("language", "floor"), [("ja", 0.89), ("zh", 0.7), ("th", 0.7)])
-def test_gold_segmentation(data, language, floor):
-    assert gold_f1(tokenizer(language), data) >= floor
+@pytest.mark.parametrize(
+    ("language", "name", "dictionary", "floor"),
+    [
+        ("ja", "mecab", "ipadic", 0.9),
+        ("ja", "mecab", "unidic-lite", 0.98),
+        ("ja", "icu", "ipadic", 0.78),
+        ("zh", "icu", "ipadic", 0.74),
+        ("th", "icu", "ipadic", 0.75),
+    ],
+)
+def test_agrees_with_gold_tokens(data, language, name, dictionary, floor):
+    chosen = tokenizer_for(language, name, dictionary=dictionary)
+    pytest.importorskip(chosen.dictionary_module)
+    f1 = gold_f1(Tokenizer(chosen), data)
+    print(f"{language}: F1 {f1:.3f} against the treebank")
+    assert f1 >= floor
 
 
 def test_probes_notice_another_segmentation():
     probes = make_probes(tokenizer("ja"))
     check_probes(tokenizer("ja"), probes)
-    with pytest.raises(AlcembedError, match="whitespace tokenizer differs.*政府は来年度"):
+    with pytest.raises(AlcembedError, match=r"whitespace tokenizer differs.*政府は来年度"):
         check_probes(Tokenizer(tokenizer_for("ja", "whitespace")), probes)
 
 

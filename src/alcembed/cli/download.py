@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,8 +56,12 @@ def resolve_dump(
     except ValueError as error:
         raise AlcembedError(f"--dump: {error}.") from error
     found = manifest.resolve_dump(database, choice, settings)
-    write_record(output, found)
     log(f"{database}: the export of {found['date']}, in {len(found['parts'])} part(s)")
+    # A manifest that stays untouched re-runs nothing.
+    with suppress(AlcembedError, FileNotFoundError):
+        if manifest.read_manifest(output) == found:
+            return
+    write_record(output, found)
 
 
 @app.command(rich_help_panel=STAGES)

@@ -52,9 +52,9 @@ _MEMBERS = {
     JOINER: r"[\u200c\u200d]",
     HYPHEN: r"[\-_‒–\u058a\u05be]",
     APOSTROPHE: r"[\']",
-    DOT: "[.．]",
+    DOT: r"[.．\u2024]",
     MIDDLE_DOT: "[·‧]",
-    DIGIT_SEPARATOR: r"[,⁄\u066b\u066c]",
+    DIGIT_SEPARATOR: r"[,⁄\u060c\u066b\u066c]",
     COLON: r"[\:]",
     QUOTE: '["]',
 }

@@ -5,7 +5,10 @@ import re
 import icu
 import numpy as np
 
-from alcembed.text.characters import SPACE, Codes, ranges_of, to_codes, to_text
+from alcembed.text.characters import MARK, SPACE, Codes, kinds_of, ranges_of, to_codes, to_text
+
+# Unicode's own limit for stream-safe text. NFC takes quadratic time to sort a letter's marks.
+MOST_MARKS = 30
 
 _PLAIN = {"’": "'", "‘": "'", "\u05f3": "'", "\u05f4": '"', "\u2010": "-", "\u2011": "-"}
 # Armenian writes its stress, exclamation and question marks inside the word.
@@ -45,13 +48,19 @@ _ROOT = icu.Locale.getRoot()
 
 def respell(text: str, language: str) -> str:
     codes = _REPLACEMENTS.take(to_codes(text))
-    text = to_text(codes).replace(chr(_NOTHING), "")
+    text = to_text(_without_piled_marks(codes if codes.all() else codes[codes != _NOTHING]))
     if "\u200c" in text or "\u200d" in text:
         text = _REPEATED_JOINERS.sub(r"\1", text)
     text = _NFC.normalize(_lower(text, language))
     if language in _LETTER_APOSTROPHE:
         text = text.replace("ʼ", "'")
     return _UZBEK_LETTER.sub("ʻ", text) if language == "uz" else text
+
+
+def _without_piled_marks(codes: Codes) -> Codes:
+    marks = np.flatnonzero(kinds_of(codes) == MARK)
+    surplus = marks[MOST_MARKS:][marks[MOST_MARKS:] - marks[:-MOST_MARKS] == MOST_MARKS]
+    return np.delete(codes, surplus) if surplus.size else codes
 
 
 def _lower(text: str, language: str) -> str:
