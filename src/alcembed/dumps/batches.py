@@ -52,14 +52,14 @@ def _check_opening(path: Path, xml: bytes) -> None:
         raise AlcembedError(
             f"{path} is not a MediaWiki XML dump. Give an export, such as a pages-articles.xml.bz2."
         )
-    if b"<!DOCTYPE" in xml.partition(_PAGE_START)[0]:
+
+
+def _namespaces(path: Path, header: bytes) -> Namespaces:
+    if b"<!DOCTYPE" in header:
         raise AlcembedError(
             f"{path} has a DOCTYPE, which no MediaWiki dump has and whose entities could fill "
             "the memory. Remove it, or download the dump again."
         )
-
-
-def _namespaces(path: Path, header: bytes) -> Namespaces:
     root = _parse(path, header + _ROOT_END, len(header))
     return tuple(
         (int(key), element.text)
@@ -117,4 +117,7 @@ def _check_ending(path: Path, rest: bytes, end: int) -> None:
         raise AlcembedError(
             f"{path} is truncated: it ends before {_ROOT_END.decode()}. Download it again."
         )
-    _parse(path, _ROOT_START + rest if end else rest, end + len(rest))
+    if end:
+        _parse(path, _ROOT_START + rest, end + len(rest))
+    else:  # a dump without pages is all header
+        _namespaces(path, rest.rpartition(_ROOT_END)[0])

@@ -6,7 +6,7 @@ from alcembed.text.markup import blocks, punctuation, tags
 from alcembed.text.markup.inline_templates import TITLE, InlineTemplates
 from alcembed.text.markup.links import PrefixedLinks, keep_labels
 from alcembed.text.markup.names import Namespaces, canonical, names_for
-from alcembed.text.markup.templates import expand_templates
+from alcembed.text.markup.templates import drop_stray_braces, expand_templates
 from alcembed.text.markup.variants import choose_variants
 
 _MAX_TITLE = 255  # as in MediaWiki
@@ -34,7 +34,7 @@ class Markup:
         text = tags.drop_switches(self._drop_prefixed_links(text))
         text = blocks.keep_prose(tags.tables_as_wikitext(text))
 
-        text = keep_labels(text)
+        text = drop_stray_braces(keep_labels(text))
         if "<" in text:
             text = tags.strip_tags(tags.drop_structure(text))
         text = text.replace(TITLE, title[:_MAX_TITLE])

@@ -53,7 +53,8 @@ def keep_prose(text: str) -> str:
             # A row of a table with a missing end. Its cell goes on until an empty line.
             in_cell = not bare.startswith("|}")
         elif first == "=":
-            in_cell, in_references = False, canonical(bare.strip("=:' ")) in _REFERENCE_HEADINGS
+            heading = canonical(bare[:_MAX_HEADING].strip("=:' "))
+            in_cell, in_references = False, heading in _REFERENCE_HEADINGS
         elif not (in_cell or in_references or _is_code(line, bare) or _is_bold_heading(bare)):
             kept.append(f"\n{bare.lstrip('-')}" if bare.startswith("----") else bare)
             continue

@@ -9,7 +9,8 @@ _BRACKETED = rf"\[{_PLAIN}(?:\[{_PLAIN}(?:\[{_PLAIN}\]{_PLAIN})*+\]{_PLAIN})*+\]
 # A caption may hold links and stray brackets. Bounds on depth and number keep the time linear.
 _CAPTION = rf"{_PLAIN}(?:(?:{_BRACKETED}|\](?!\])){_PLAIN}){{0,100}}+"
 _PREFIXED = re.compile(
-    rf"\[\[(?P<prefix>[^\[\]|:\n]*+):(?P<title>[^\[\]|\n]*+)(?:(?P<rest>{_CAPTION})\]\]|.*)"
+    r"\[\[(?P<prefix>[^\[\]|:\n]{0,60}+):(?P<title>[^\[\]|\n]{0,255}+)"
+    rf"(?:(?P<rest>{_CAPTION})\]\]|.*)"
 )
 _MEDIA_FILE = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|ogg|ogv|oga|webm)\s*$", re.I)
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")

@@ -7,7 +7,6 @@ _EMPHASIS = re.compile(r"''++")
 _BESIDE_BOLD = re.compile(r"'(?<=\w')'''(?=\w)")
 _BESIDE_ITALICS = re.compile(r"'(?<=\w')''(?=\w)")
 _APOSTROPHE = "&#39;"
-_STRAY_BRACES = re.compile(r"\}\}++|\{\}")
 _PASTED_FOOTNOTE = re.compile(r"\[(?:\d{1,3}|citation needed)\]")
 _LEFTOVERS = " ,;:、，；："
 # Brackets that are empty, or have leftovers at either end.
@@ -37,9 +36,7 @@ def _trimmed(brackets: re.Match[str]) -> str:
 
 
 def tidy(text: str) -> str:
-    """Remove stray braces, pasted footnote numbers, and brackets that have lost their content."""
-    if "}" in text:
-        text = _STRAY_BRACES.sub("", text)
+    """Remove pasted footnote numbers, and brackets that have lost their content."""
     if "[" in text:
         text = _PASTED_FOOTNOTE.sub("", text)
     for opener, ragged in _RAGGED.items():

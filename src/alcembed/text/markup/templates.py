@@ -1,9 +1,13 @@
 """Templates. Those that put words into a sentence give their words, and all others vanish."""
 
+import re
+
 from alcembed.text.markup.inline_templates import InlineTemplates
 
 # MediaWiki's own limit. Without one, copying nested arguments would take quadratic time.
 MAX_DEPTH = 100
+
+_STRAY_BRACES = re.compile(r"\}\}++|\{\}")
 
 
 def expand_templates(text: str, inline: InlineTemplates) -> str:
@@ -27,3 +31,8 @@ def expand_templates(text: str, inline: InlineTemplates) -> str:
         # What follows an unclosed opener on its line is a name and arguments.
         parts[start] = "".join(parts[start].partition("\n")[1:])
     return "".join(parts)
+
+
+def drop_stray_braces(text: str) -> str:
+    """Remove closers without an opener, and the outer braces of a parameter, as in `{{{1}}}`."""
+    return _STRAY_BRACES.sub("", text) if "}" in text else text
