@@ -4,6 +4,8 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	&& echo $$python && break; done)
 EXTRAS ?= demo
 BIN := .venv/bin
+# Every job starts a new Python, which is several times slower without cached bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test lint bench constraints
 .PRECIOUS: .venv/has-%
@@ -20,7 +22,7 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile rules
+	PATH="$(BIN):$$PATH" $(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
 bench: .venv/has-bench

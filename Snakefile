@@ -1,7 +1,5 @@
-"""From Wikipedia dumps, or your own text, to word vectors and à la carte matrices.
-
-Settings are in config/config.yaml, and docs/workflow.md is the manual.
-"""
+# From Wikipedia dumps, or your own text, to word vectors and à la carte matrices.
+# Settings are in config/config.yaml, and docs/workflow.md is the manual.
 
 from snakemake.utils import min_version
 

@@ -2,7 +2,6 @@
 # Snakemake, so that an upgrade needs no new environment.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - fasttext=0.9

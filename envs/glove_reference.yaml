@@ -1,7 +1,6 @@
 # GloVe's `reference` engine. glove-python-binary has no build for a newer Python.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.8
   - numpy

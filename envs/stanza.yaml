@@ -1,7 +1,6 @@
 # Fetching Stanza's model and tokenising with it. It stands apart because PyTorch is large.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - numpy>=2.0

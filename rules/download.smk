@@ -13,8 +13,8 @@ rule resolve_dump:
     conda:
         "../envs/alcembed.yaml"
     resources:
-        connections=1,
         **sizing.resources("light"),
+        connections=1,
     params:
         database=lambda w: plan[w.name].database,
         origin=ORIGIN,
@@ -44,8 +44,8 @@ rule refresh_dump:
     conda:
         "../envs/alcembed.yaml"
     resources:
-        connections=1,
         **sizing.resources("light"),
+        connections=1,
     params:
         database=lambda w: plan[w.name].database,
         manifest=lambda w: plan.manifest(w.name),
@@ -73,8 +73,8 @@ rule download:
     conda:
         "../envs/alcembed.yaml"
     resources:
-        connections=1,
         **sizing.resources("download"),
+        connections=1,
     params:
         origin=ORIGIN,
         mirror=untracked(lambda w: option("--mirror", plan.config.download.mirror)),

@@ -125,12 +125,10 @@ def _key_hint(model: type[BaseModel], location: list[str]) -> str:
         model = section_model(model, section) or model
     neighbours = list(model.model_fields)
     renamed = _OTHER_NAMES.get(unknown.lower())
-    if renamed in neighbours:
-        return f"Did you mean `{renamed}`?"
+    if guess := renamed if renamed in neighbours else _closest(unknown, neighbours):
+        return f"Did you mean `{guess}`?"
     if elsewhere := [key for key in _all_keys(Config) if key.split(".")[-1] == unknown]:
         return (
             f"Did you mean {' or '.join(f'`{key}`' for key in elsewhere)}? Check the indentation."
         )
-    if guess := _closest(unknown, neighbours):
-        return f"Did you mean `{guess}`?"
     return f"The keys here are {', '.join(neighbours)}."

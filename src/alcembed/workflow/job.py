@@ -33,19 +33,6 @@ def _end_with(parent: int) -> None:
     _end_command()
 
 
-def _watch(command: subprocess.Popen[bytes]) -> None:
-    """End the workers of a command that was killed, which would wait for it for ever."""
-    workers: set[psutil.Process] = set()
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(command.pid)
-        while command.poll() is None:
-            workers.update(process.children(recursive=True))
-            time.sleep(_SECONDS_BETWEEN_CHECKS)
-    for worker in workers:
-        with suppress(psutil.NoSuchProcess):
-            worker.kill()
-
-
 def run_logged(log_path: Path, arguments: list[str]) -> int:
     label = log_path.with_suffix("").as_posix().removeprefix("logs/")
     parent = os.getppid()
@@ -58,7 +45,6 @@ def run_logged(log_path: Path, arguments: list[str]) -> int:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: _end_command())
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-        threading.Thread(target=_watch, args=[command], daemon=True).start()
         for line in command.stdout or []:
             with suppress(OSError):  # neither a full disk nor a closed terminal is ours to report
                 log.write(line)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from alcembed.files import Record, read_record
+from alcembed.formats.result_names import bin_name, transform_name, vectors_name
 from alcembed.workflow.config_check import check_config
 from alcembed.workflow.sources import Source, find_sources
 
@@ -96,7 +97,7 @@ class Plan:
         """All that training makes for the source, before any validation."""
         source = self[name]
         wants_bin = source.settings.fasttext_bin and "fasttext" in source.settings.models
-        model_bin = [f"results/{name}/fasttext_model_{source.database}.bin"] if wants_bin else []
+        model_bin = [f"results/{name}/{bin_name(source.database)}"] if wants_bin else []
         return [self.tokens(name), *self.published(name), *model_bin]
 
     def for_each(self, files: Callable[[str], list[str]]) -> list[str]:
@@ -104,8 +105,10 @@ class Plan:
 
     def unmark_incomplete_sets(self) -> None:
         """Have `export` run again where a file of its was deleted, which Snakemake cannot see."""
-        for mark in map(Path, self.for_each(self.published)):
-            kind, results = mark.parent.name, mark.parent.parent
-            parts = (f"{kind}/model.json", f"{kind}_vectors_*", f"{kind}_transform_*.rds")
-            if mark.exists() and not all(any(results.glob(part)) for part in parts):
-                mark.unlink()
+        for name in self.names:
+            results = Path("results", name)
+            for kind in self[name].settings.models:
+                mark = results / kind / PUBLISHED_MARK
+                parts = (f"{kind}/*.json", vectors_name(kind, "*"), transform_name(kind, "*", "*"))
+                if mark.exists() and not all(any(results.glob(part)) for part in parts):
+                    mark.unlink()

@@ -111,6 +111,8 @@ class Run:
             executor = self._workflow.scheduler._executor
             slurm_name = getattr(executor, "run_uuid", None)
             if slurm_name:
+                files = self.plan.for_each(lambda name: self.plan[name].files)
+                slurm.require_plain_paths(sys.executable, [str(Path.cwd()), *files])
                 self.sizing.site = slurm.within_partition(self.sizing.site)
                 self._supervisor = Supervisor(self._workflow, executor)
             site = {"cluster": self.sizing.site.model_dump()}

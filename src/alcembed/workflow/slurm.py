@@ -53,6 +53,20 @@ def within_partition(site: ClusterSettings) -> ClusterSettings:
     return site.model_copy(update=caps)
 
 
+def require_plain_paths(python: str, paths: list[str]) -> None:
+    """Snakemake puts `python` into a job's script as it is, and quotes `paths` as Python would."""
+    if re.search(r"[^\w@%+=:,./-]", python):
+        raise AlcembedError(
+            f"Snakemake cannot start cluster jobs from {python}. "
+            "Install alcembed in a folder whose path has no spaces or special characters."
+        )
+    for path in paths:
+        if "\\" in repr(path) or ("'" in path and re.search("[$`]", path)):
+            raise AlcembedError(
+                f"Snakemake cannot pass {path} to a cluster job. Take the quotes out of that name."
+            )
+
+
 def job_states(run_name: str, states: str = "all") -> dict[str, str]:
     """The state of each job of a run that the controller still knows."""
     selection = (f"--name={run_name}", f"--states={states}")

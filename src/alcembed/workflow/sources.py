@@ -119,6 +119,8 @@ def _existing(patterns: list[str]) -> list[str]:
         matches = [str(path)] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
         if not matches:
             raise AlcembedError(f"`{pattern}` does not exist. Paths start from {Path.cwd()}.")
+        if braced := [match for match in matches if "{" in match]:
+            raise AlcembedError(f"Snakemake misreads the braces in `{braced[0]}`. Rename it.")
         found += sorted(matches, key=_natural_order)
     return list(dict.fromkeys(found))
 

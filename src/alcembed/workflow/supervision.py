@@ -50,7 +50,8 @@ class Supervisor:
             # Outputs are removed before submission and written atomically.
             has_outputs = all(Path(output).exists() for output in submission.job.output)
             if state == "COMPLETED" or (state == FORGOTTEN and has_outputs):
-                submission.aux["slurm_logfile"].unlink(missing_ok=True)
+                if has_outputs:
+                    submission.aux["slurm_logfile"].unlink(missing_ok=True)
                 self._executor.report_job_success(submission)
             elif state in _FAILED | _INTERRUPTED:
                 self._report_failure(submission, state)

@@ -1,0 +1,58 @@
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from alcembed.files import write_record
+from alcembed.workflow.plan import Plan
+from alcembed.workflow.sizing import Sizing
+
+CORPORA = {"mt": (2_000_000, 15_000), "en": (2_500_000_000, 490_000)}
+
+
+@pytest.fixture(autouse=True)
+def encoded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, (tokens, words) in CORPORA.items():
+        write_record(Path(f"work/{name}/encoded/corpus.json"), {"tokens": tokens, "words": words})
+
+
+def request(stage, name, attempt=1, on_cluster=True, **cluster):
+    sizing = Sizing(Plan({"languages": "mt,en,it", "cluster": cluster}), lambda: on_cluster)
+    wildcards = SimpleNamespace(name=name)
+    threads = sizing.threads(stage)(wildcards, attempt)
+    resources = {
+        key: value(wildcards, threads, attempt) if callable(value) else value
+        for key, value in sizing.resources(stage).items()
+    }
+    snapshot = sizing.snapshot_seconds(wildcards, resources)
+    return SimpleNamespace(threads=threads, snapshot_seconds=snapshot, **resources)
+
+
+@pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform", "validate"])
+def test_a_small_language_asks_for_little_and_english_fits_a_node(stage):
+    small, large = request(stage, "mt"), request(stage, "en")
+    assert small.threads == 1 and small.mem_mb <= 2000 and small.runtime <= 10
+    assert 1 < large.threads <= 32 and small.mem_mb < large.mem_mb <= 32_000
+    assert small.runtime < large.runtime <= 12 * 60
+
+
+def test_requests_grow_with_each_attempt_up_to_the_caps():
+    first, second = (request("train_glove", "en", attempt) for attempt in (1, 2))
+    assert second.mem_mb > first.mem_mb and second.runtime > first.runtime
+    capped = request("train_glove", "en", 3, max_threads=4, max_memory_mb=3000, max_minutes=20)
+    assert (capped.threads, capped.mem_mb, capped.runtime) == (4, 3000, 20)
+    assert capped.snapshot_seconds == 300
+
+
+def test_one_machine_gives_even_a_small_training_many_cores_and_ignores_the_caps():
+    assert request("train_fasttext", "mt", on_cluster=False, max_threads=1).threads >= 8
+
+
+def test_sizes_are_unknown_until_the_input_exists():
+    assert request("extract", "it").mem_mb == request("train_glove", "it").runtime == "<TBD>"
+
+
+def test_account_and_partition_reach_every_job():
+    asked = request("light", "mt", account="0123", partition="long")
+    assert (asked.slurm_account, asked.slurm_partition) == ("0123", "long")
