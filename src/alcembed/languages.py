@@ -22,8 +22,11 @@ class Language:
 def _read_table() -> dict[str, Language]:
     path = workflow_root() / "config" / "languages.tsv"
     with path.open(encoding="utf-8-sig", newline="") as table:
-        rows: list[dict] = list(csv.DictReader(table, delimiter="\t"))
-    return {row["code"]: Language(**row | {"min_count": int(row["min_count"])}) for row in rows}
+        rows = list(csv.reader(table, delimiter="\t"))[1:]
+    return {
+        code: Language(code, name, database, script, tokenizer, int(min_count))
+        for code, name, database, script, tokenizer, min_count in filter(any, rows)
+    }
 
 
 LANGUAGES = _read_table()

@@ -26,7 +26,6 @@ def random_lines(seed, count):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 64)
-    monkeypatch.setattr(stage, "BLOCK_BYTES", 64)
 
 
 def command(*arguments, stdin=b""):
@@ -44,7 +43,7 @@ def test_each_line_gets_its_own_tokens_however_long(tmp_path, small_blocks, lang
     assert (record["lines"], record["tokens"]) == (100, len(" ".join(expected).split()))
 
 
-@pytest.mark.parametrize("ending", [b"", b" ", b"\n", b"\r\n"])
+@pytest.mark.parametrize("ending", [b"", b" ", b"\n", b"\r\n", b"\r"])
 def test_last_line_ends_once_at_any_length(tmp_path, small_blocks, ending):
     for length in range(58, 132):
         text = (b"ab " * 50)[:length]
@@ -99,8 +98,8 @@ def test_never_overwrites_its_input(tmp_path):
         stage.tokenize(tmp_path / "in", ENGLISH, tmp_path / "in")
 
 
-def test_command_reads_stdin_as_windows_saves_it():
-    result = command("--language", "TR", stdin="\ufeffIRMAK akar.\r\n…\r\nİzmir".encode())
+def test_command_reads_stdin_with_any_line_ends():
+    result = command("--language", "TR", stdin="\ufeffIRMAK akar.\r\n…\rİzmir".encode())
     assert (result.stdout.decode(), result.stderr) == ("ırmak akar\n\nizmir\n", b"")
 
 

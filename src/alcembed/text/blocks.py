@@ -28,7 +28,7 @@ class Block(NamedTuple):
 def read_blocks(source: Path | None, offset: int = 0) -> Iterator[Block]:
     """The blocks of a plain or compressed file from `offset` on, or of stdin."""
     if source is None:
-        yield from (Block(text, 0, 0) for text in _cut(sys.stdin.buffer))
+        yield from (Block(_with_newlines(text), 0, 0) for text in _cut(sys.stdin.buffer))
         return
     with source.open("rb") as file, xopen(file, "rb", threads=0) as stream:
         try:
@@ -36,9 +36,13 @@ def read_blocks(source: Path | None, offset: int = 0) -> Iterator[Block]:
                 stream.seek(offset)
             for text in _cut(stream):
                 offset += len(text)
-                yield Block(text, offset, file.tell() if file.seekable() else 0)
+                yield Block(_with_newlines(text), offset, file.tell() if file.seekable() else 0)
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise AlcembedError(f"{source} is cut short or damaged ({error}).") from error
+
+
+def _with_newlines(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def _cut(stream: BinaryIO) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from alcembed.errors import AlcembedError
 from alcembed.files import Record
 from alcembed.progress import progress
 from alcembed.shards import Shards, sharded_output
-from alcembed.text.blocks import BLOCK_BYTES, Block, read_blocks
+from alcembed.text.blocks import Block, read_blocks
 from alcembed.text.probes import make_probes
 from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
 from alcembed.workers import process_map
@@ -43,17 +44,20 @@ def tokenize(
     tokenizer = _load(settings, fetched)
     record: Record = {"settings": settings.model_dump(), "probes": make_probes(tokenizer)}
     files = [source] if source and source.is_file() else []
-    size = sum(file.stat().st_size for file in files)
-    with (
-        process_map(1 if files and size <= BLOCK_BYTES else threads) as map_blocks,
-        sharded_output(output, resume if files else None, files, record) as shards,
-    ):
+    with sharded_output(output, resume if files else None, files, record) as shards:
         shards.state = shards.state or _START
+        blocks = read_blocks(source, shards.state["offset"])
+        # No more processes than blocks, so that a short text starts none.
+        first = list(islice(blocks, threads))
+        work = partial(_tokenize_block, settings, fetched)
+        size = sum(file.stat().st_size for file in files)
         meter = progress("tokenize", size / 1e6, "MB", shards.state["stored"] / 1e6)
-        with meter if output and files else nullcontext(lambda _: None) as advance:
-            blocks = read_blocks(source, shards.state["offset"])
+        with (
+            process_map(max(len(first), 1)) as map_blocks,
+            meter if output and size else nullcontext(lambda _: None) as advance,
+        ):
             try:
-                for shard in map_blocks(partial(_tokenize_block, settings, fetched), blocks):
+                for shard in map_blocks(work, chain(first, blocks)):
                     advance((shard.stored - shards.state["stored"]) / 1e6)
                     _append(shards, shard)
             except _NotUtf8 as error:
