@@ -68,8 +68,8 @@ def _namespaces(path: Path, header: bytes) -> Namespaces:
     )
 
 
-def read_batches(path: Path, threads: int) -> Generator[Batch, None, None]:
-    """Raises, after the last batch, if the document does not end properly."""
+def read_batches(path: Path, threads: int, after: int = 0) -> Generator[Batch, None, None]:
+    """The batches past `after` bytes of XML. Raises at the end if the document is unfinished."""
     namespaces = None
     pending = bytearray()
     end = 0
@@ -85,7 +85,8 @@ def read_batches(path: Path, threads: int) -> Generator[Batch, None, None]:
             if namespaces is None:
                 header = xml.partition(_PAGE_START)[0]
                 namespaces, xml = _namespaces(path, header), xml[len(header) :]
-            yield Batch(path, namespaces, xml, end, bytes_read)
+            if end > after:
+                yield Batch(path, namespaces, xml, end, bytes_read)
         elif len(pending) > MAX_PAGE_BYTES:
             raise AlcembedError(
                 f"{path} has a page of over {MAX_PAGE_BYTES >> 20} MiB after byte {end:,} of its "

@@ -17,7 +17,7 @@ from alcembed.shards import sharded_output
 from alcembed.text.markup.links import LANGUAGE_CODE
 from alcembed.workers import process_map
 
-_START: Record = {"file": 0, "end": 0, "articles": 0, "paragraphs": 0, "dropped": {}}
+_START: Record = {"file": 0, "end": 0, "read": 0, "articles": 0, "paragraphs": 0, "dropped": {}}
 
 
 def extract(
@@ -38,20 +38,18 @@ def extract(
         process_map(threads) as map_batches,
         sharded_output(output, resume, files, {"language": code}) as shards,
     ):
-        start = state = shards.state or _START
-        done = sum(megabytes[: start["file"]])
+        state = shards.state or _START
+        done = sum(megabytes[: state["file"]]) + state["read"] / 1e6
         with progress("extract", sum(megabytes), "MB", done) as advance:
-            for number in range(start["file"], len(files)):
-                written = start["end"] if number == start["file"] else 0
-                bytes_read = 0
-                with closing(read_batches(files[number], threads)) as batches:
-                    unwritten = (batch for batch in batches if batch.end > written)
-                    for result in map_batches(partial(extract_batch, code), unwritten):
-                        state = _state_after(state, number, result)
+            for number in range(state["file"], len(files)):
+                if number > state["file"]:
+                    state = state | {"file": number, "end": 0, "read": 0}
+                with closing(read_batches(files[number], threads, state["end"])) as batches:
+                    for result in map_batches(partial(extract_batch, code), batches):
+                        advance((result.bytes_read - state["read"]) / 1e6)
+                        state = _state_after(state, result)
                         shards.append(result.text, state)
-                        advance((result.bytes_read - bytes_read) / 1e6)
-                        bytes_read = result.bytes_read
-                advance(megabytes[number] - bytes_read / 1e6)
+                advance(megabytes[number] - state["read"] / 1e6)
         counts = _counts(state)
         if record:
             write_record(record, counts | {"files": [describe(file) for file in files]})
@@ -82,10 +80,11 @@ def _check_targets(
             raise AlcembedError(f"{target} cannot be replaced. Choose another file to write.")
 
 
-def _state_after(state: Record, file: int, result: BatchText) -> Record:
+def _state_after(state: Record, result: BatchText) -> Record:
     return {
-        "file": file,
+        "file": state["file"],
         "end": result.end,
+        "read": result.bytes_read,
         "articles": state["articles"] + result.articles,
         "paragraphs": state["paragraphs"] + result.paragraphs,
         "dropped": Counter(state["dropped"]) + result.dropped,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from alcembed.errors import AlcembedError, import_extra
+from alcembed.errors import AlcembedError
 from alcembed.files import Record
 
 # Also the legacy parts, `.xml-p1p41242.bz2`, but neither an index nor a list of checksums.
@@ -44,7 +44,8 @@ def _decompressed(
 ) -> Iterator[tuple[Callable[[int], bytes], Callable[[], int]]]:
     with path.open("rb") as raw:
         if raw.peek(3).startswith(b"BZh"):
-            indexed_bzip2 = import_extra("indexed_bzip2", "workflow", "Reading a .bz2 dump")
+            import indexed_bzip2
+
             with indexed_bzip2.open(str(path), parallelization=threads) as file:
                 yield file.read, lambda: file.tell_compressed() // 8
         else:

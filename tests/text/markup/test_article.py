@@ -37,7 +37,8 @@ def check(language, wikitext, expected):
         ("ja", "{{仮リンク|湖|en|Lake}}と{{仮リンク|川|label=河|en|River}}（{{IPA|a}}）", "湖と河"),
         ("zh", "{{le|哲學|Philosophy}}和{{tsl|en|Logic|邏輯}}", "哲學和邏輯"),
         ("bn", "আয়তন {{রূপান্তর|306|km2|sqmi}}", "আয়তন 306 km2"),
-        ("en", "a{{unité|12|km}}", "a"),
+        ("en", "a{{citation|b}}{{sfn|1990|p}}", "a"),
+        ("xx", "a {{unheard of|12,5|km|mi}} b", "a 12,5 km b"),
     ],
 )
 def test_templates(language, wikitext, expected):

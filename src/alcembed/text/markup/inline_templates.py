@@ -25,6 +25,11 @@ _FIELD = re.compile(r"\{([^{}]+)\}")
 _ARGUMENT = re.compile(r"\|((?:[^|\[]++|\[\[[^\[\]]*+\]\]|\[)*+)")
 _KEY = re.compile(r"([^=\[<{]*+)=")
 _NUMBER = re.compile(r"[-−+]?[.,]?\d[\d\s.,/+]*+")
+# A number and a unit make a measurement, whatever a wiki calls the template.
+_MEASUREMENT = re.compile(
+    rf"[^|]*+\|\s*+{_NUMBER.pattern}\|\s*+"
+    r"(?:[kcm]?m[23²³]?|km/h|mph|mi|sqmi|ft|ha|acre|kg|lb|°?[CF]|км|м|см|кг|га)\s*+(?:\||\Z)"
+)
 _RANGE_WORD = re.compile(r"(to|and|or|by|x|×|-|–|\+/-|±)(?:\(-\))?,?")
 
 
@@ -109,7 +114,10 @@ class InlineTemplates:
 
     def find(self, opening: str) -> Render | None:
         """How to render the template whose text starts so, or None if it shows no words."""
-        return self._by_name(opening[:_MAX_NAME].partition("|")[0])
+        render = self._by_name(opening[:_MAX_NAME].partition("|")[0])
+        if render is None and _MEASUREMENT.match(opening):
+            return partial(_render, "{quantity}")
+        return render
 
     def _look_up(self, written: str) -> Render | None:
         name = canonical(written)

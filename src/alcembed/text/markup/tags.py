@@ -7,7 +7,7 @@ from html.entities import html5
 
 from alcembed.text.markup.punctuation import strip_emphasis
 
-# Tags whose content is not prose. `galeria` and the like are the names on some wikis.
+# Tags whose content is not prose.
 _HIDDEN = (
     "ref|references|gallery|math|chem|ce|pre|source|syntaxhighlight|timeline|imagemap|score|hiero|"
     "graph|mapframe|maplink|inputbox|categorytree|dynamicpagelist|templatedata|indicator|"
