@@ -40,6 +40,7 @@ rule compare_min_counts:
     shell:
         """
         job {log:q} alcembed compare_min_counts {params.runs:q} {params.kinds:q} \
+            --name {wildcards.name:q} \
             --tokens-record {input.tokens_record:q} \
             --settings {params.settings:q} \
             --output {output.page:q} \

@@ -66,6 +66,7 @@ def compare_min_counts(
         list[Path],
         typer.Argument(exists=True, help="A work folder for each min count, as work/mt/sweep/25."),
     ],
+    name: Annotated[str, typer.Option(help="The language or corpus, for the title.")],
     kinds: Annotated[list[str], typer.Option("--kind", help="fasttext or glove; may be repeated.")],
     tokens_record: Annotated[Path, typer.Option(exists=True, help="The record of `tokenize`.")],
     output: Page,
@@ -80,7 +81,7 @@ def compare_min_counts(
     chosen = parse_settings(ValidationSettings, settings)
     sweep = compare_min_counts(runs, kinds, tokens_record, chosen, threads)
     write_record(record, sweep)
-    sweep_page(sweep, output)
+    sweep_page(sweep, name, output)
 
 
 rating = typer.Typer(
@@ -124,7 +125,8 @@ def build(
     rounds: Annotated[int, typer.Option(min=1, max=20, help="Tasks a cue for each rater.")] = 1,
 ) -> None:
     """Build the page for raters, and the key that scores their answers."""
-    from alcembed.validation.rating.study import build_study, key_path
+    from alcembed.validation.rating.build import build_study
+    from alcembed.validation.rating.study import key_path
     from alcembed.validation.rating.wording import read_wording
 
     build_study((first, second), read_wording(wording), output, rounds, encoded)

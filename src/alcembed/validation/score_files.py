@@ -2,6 +2,8 @@
 
 import csv
 import math
+import re
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
@@ -12,6 +14,8 @@ SEPARATORS = "\t;,|"
 MOST_BYTES = 20_000_000
 # A title and a header may stand above the first pair.
 MOST_LEADING_LINES = 5
+# What stands in the place of a first pair's rating, and is not the name of a column.
+_BAD_RATING = re.compile(r"\W*|n/?a|nan|null|-?inf(inity)?|#.*|.*\d[.,]\d.*", re.IGNORECASE)
 
 Row = tuple[int, list[str]]
 
@@ -22,12 +26,16 @@ def read_pairs(path: Path) -> tuple[list[tuple[str, str]], list[float]]:
     first, second, rating = _pair_columns(path, rows)
     pairs: list[tuple[str, str]] = []
     ratings: list[float] = []
+    past_header = False
     for position, (line, cells) in enumerate(rows):
-        complete = len(cells) > max(second, rating) and cells[first] and cells[second]
-        if complete and (value := _number(cells[rating])) is not None:
-            pairs.append((cells[first], cells[second]))
+        left, right, cell = (cells[c] if c < len(cells) else "" for c in (first, second, rating))
+        leading = not pairs and not past_header and position < MOST_LEADING_LINES
+        if left and right and (value := _number(cell)) is not None:
+            pairs.append((left, right))
             ratings.append(value)
-        elif pairs or position >= MOST_LEADING_LINES:
+        elif leading and not (left and right and _BAD_RATING.fullmatch(cell)):
+            past_header = bool(left and right) and len(cells) == len(rows[-1][1])
+        else:
             raise _bad_line(path, line, cells, "two words and a rating")
     return pairs, ratings
 
@@ -40,8 +48,8 @@ def read_analogies(path: Path) -> tuple[list[list[str]], list[str]]:
     for position, (line, cells) in enumerate(_read_rows(path)):
         filled = [cell for cell in cells if cell]
         if filled[0].startswith(":"):
-            if not section and position <= MOST_LEADING_LINES:
-                # What stands above the first section is a title or a header.
+            if not section and len(questions) == 1:
+                # One line above the first section is a title or a header.
                 questions.clear()
                 sections.clear()
             section = " ".join(filled).removeprefix(":").strip()
@@ -104,7 +112,7 @@ def _pair_columns(path: Path, rows: list[Row]) -> tuple[int, int, int]:
 
 def _number(cell: str) -> float | None:
     try:
-        value = float(cell.replace(",", ".").replace("−", "-"))
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None

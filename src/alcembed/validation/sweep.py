@@ -34,15 +34,13 @@ def compare_min_counts(
     for run, corpus in corpora.items():
         if corpus.vocabulary.words[: len(shared)] != shared.words:
             raise AlcembedError(f"{run} and the other runs are not of one tokenised corpus.")
-    tokenizer = read_record(tokens_record)
-    held_out, normalize = HeldOut.draw(shared.counts, settings), speller(tokenizer)
+    held_out, normalize = HeldOut.draw(shared.counts, settings), speller(read_record(tokens_record))
     with threadpool_limits(threads):
         results = [
             _measure(run, corpus, kinds, held_out, settings, normalize, threads)
             for run, corpus in corpora.items()
         ]
     return {
-        "language": tokenizer["settings"]["language"],
         "shared_words": len(shared),
         "runs": sorted(results, key=lambda result: result["corpus"]["min_count"]),
         "settings": settings.model_dump(),

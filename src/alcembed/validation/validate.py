@@ -1,5 +1,6 @@
 """The validation stage: every figure that a report shows, as one record."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -70,7 +71,9 @@ def _measure(
         )
     return {
         "format_version": FORMAT_VERSION,
-        **{key: source[key] for key in ("database", "language", "dump_date")},
+        "database": source["database"],
+        "language": source["language"],
+        "dump_date": source["dump_date"] or _date_in_names(source["text"]["files"]),
         "verdict": {"grade": worst([v["grade"] for v in verdicts.values()]), "models": verdicts},
         "corpus": corpus.record,
         "text": {key: value for key, value in source["text"].items() if key != "files"},
@@ -84,3 +87,10 @@ def _measure(
         "settings": settings.model_dump(),
         "version": version("alcembed"),
     }
+
+
+def _date_in_names(files: list[Record]) -> str | None:
+    """The date of a dump that the user fetched, if its files keep Wikimedia's names."""
+    found = [re.search(r"wiki-(\d{4})(\d\d)(\d\d)-", file["name"]) for file in files]
+    dates = {"-".join(match.groups()) if match else None for match in found}
+    return dates.pop() if len(dates) == 1 else None

@@ -52,5 +52,5 @@ def _index_row(validation: Path, folder: Path) -> Record:
     return record | {"name": name, "label": label, "link": quote(link)}
 
 
-def sweep_page(sweep: Record, output: Path) -> None:
-    write_page(output, "sweep.html", **sweep, curves=plots.by_min_count(sweep["runs"]))
+def sweep_page(sweep: Record, name: str, output: Path) -> None:
+    write_page(output, "sweep.html", **sweep, name=name, curves=plots.by_min_count(sweep["runs"]))

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+from tests.support.validation import MARKUP, make_run, validated, walk_lines
+
+
+@pytest.fixture(scope="session")
+def lines():
+    return walk_lines()
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory, lines):
+    return make_run(tmp_path_factory.mktemp("run"), lines)
+
+
+@pytest.fixture
+def own_run(run, tmp_path):
+    """A copy to damage."""
+    return shutil.copytree(run, tmp_path / "run")
+
+
+@pytest.fixture(scope="session")
+def validation(run):
+    """The path of the run's validation.json."""
+    pairs = run / "<i>pairs.tsv"
+    pairs.write_text("law\ttax\t3\nw1\tw2\t1\nw3\tw4\t2\nw5\tabsent\t9\n")
+    analogies = run / "analogies.txt"
+    analogies.write_text(": <u>first\nw1 w2 w3 w4\n: unanswerable\nw1 w2 w3 absent\n")
+    validated(
+        run,
+        run / "results/validation.json",
+        words=["LAW", MARKUP, "حرية", "自由", "<b>absent"],
+        similarity_files=[str(pairs)],
+        analogy_files=[str(analogies)],
+    )
+    return run / "results/validation.json"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield driver.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """An offline tab, in which a script error or a request for anything else fails the test."""
+    with browser.new_context(offline=True) as context:
+        tab, problems = context.new_page(), []
+        tab.on("pageerror", problems.append)
+        tab.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        tab.on("request", lambda r: r.is_navigation_request() or problems.append(r.url))
+        yield tab
+    assert not problems

@@ -1,0 +1,76 @@
+import pytest
+
+from alcembed.errors import AlcembedError
+from alcembed.files import read_record, write_record
+from alcembed.validation.pages.write import index, report
+from tests.support.validation import MARKUP, validated
+
+
+def test_the_report_in_a_browser(validation, page, tmp_path):
+    (tmp_path / "export.glove.tsv").write_text("s\tmax_rss\tcpu_time\n300\t1234.5\tNA\n")
+    report(validation, tmp_path / "report.html", benchmarks=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+
+    cosine = read_record(validation)["reconstruction"]["glove"]["mean_cosine"]
+    expected = {
+        "#verdict": ["Verdict: poor", "GloVe is poor: the corpus is small.", "10,000,000"],
+        "#reconstruction": [f"{cosine:.3f}"],
+        "#neighbors": [MARKUP, "حرية", "自由", "Not in the vocabulary: <b>absent."],
+        "#scores": ["<i>pairs.tsv\tSpearman\t3 of 4", "<u>first", "0 of 1\t–\t–"],
+        "#corpus": ["Dump\t2024-03-01", "Articles\t77", "Pages: no prose\t13", "Tokens\t45,000"],
+        "#training": ["export (glove)\t5 min\t–\t1,234"],
+        "#methods": [
+            "the English Wikipedia (dump of 2024-03-01)",
+            "By SVD.",
+            "Pennington, Jeffrey",
+        ],
+    }
+    for section, phrases in expected.items():
+        for phrase in phrases:
+            assert phrase in page.inner_text(section)
+    assert page.locator("svg").count() == 3
+    assert page.locator("img, script").count() == 0
+    page.click("summary")
+    assert "@article{wirsching2025," in page.inner_text("pre")
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_a_report_of_one_damaged_model_without_a_loss(own_run, tmp_path):
+    (own_run / "results/glove/transform.npz").write_bytes(b"")
+    record = validated(own_run, tmp_path / "v.json", kinds=["glove"])
+    record["models"]["glove"]["training"]["loss"] = []
+    write_record(tmp_path / "v.json", record)
+    (tmp_path / "train_fasttext.tsv").write_text("s\n1\n")
+    report(tmp_path / "v.json", tmp_path / "report.html", benchmarks=tmp_path)
+    text = (tmp_path / "report.html").read_text("utf-8")
+    assert "A is missing, unreadable" in text and "trainer reported no loss" in text
+    assert "fasttext" not in text.lower()
+
+
+def test_the_index_links_to_each_report(validation, page, tmp_path):
+    record = read_record(validation)
+    own = record | {
+        "database": "<b>$a$ #1",
+        "text": {"documents": 1, "paragraphs": 1, "dropped": {}},
+    }
+    own["corpus"] = record["corpus"] | {"tokens": 10**6}
+    own["reconstruction"] = {"glove": record["reconstruction"]["glove"]}
+    paths = [tmp_path / "en/validation.json", tmp_path / "a #1/validation.json"]
+    for path, each in zip(paths, (record, own), strict=True):
+        write_record(path, each)
+    report(paths[1], paths[1].with_name("report.html"))
+    index(paths, tmp_path / "index.html")
+
+    page.goto((tmp_path / "index.html").as_uri())
+    assert page.locator("tbody th").all_inner_texts() == ["English (<b>$a$ #1)", "English (en)"]
+    assert page.locator("svg", has_text="<b>$a$ #1").count() == 4
+    page.locator("tbody a").first.click()
+    assert page.inner_text("h1") == "Validation: <b>$a$ #1"
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"kind": "glove"}'])
+def test_another_file_is_refused(text, tmp_path):
+    (tmp_path / "other.json").write_text(text)
+    with pytest.raises(AlcembedError, match=r"not a validation\.json"):
+        report(tmp_path / "other.json", tmp_path / "report.html")

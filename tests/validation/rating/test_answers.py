@@ -1,0 +1,59 @@
+import pandas as pd
+import pytest
+
+from alcembed.errors import AlcembedError
+from alcembed.validation.rating.answers import read_answers
+from alcembed.validation.rating.score import score_choices
+from alcembed.validation.rating.study import Cue, Study
+
+STUDY = Study(
+    id="0123abcd",
+    models=("ours", "theirs"),
+    rounds=1,
+    cues=[
+        Cue(word="law", lists=(["court", "act"], ["rule", "judge"]), first=0),
+        Cue(word="tax", lists=(["levy", "toll"], ["duty", "fee"]), first=1),
+    ],
+)
+
+
+def code(rater, answers, study="0123abcd"):
+    return f"alc-{study}-{rater:012x}-{answers}-end"
+
+
+def read(folder, *texts):
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text, "utf-8")
+    return read_answers([folder], STUDY)
+
+
+def test_codes_are_found_anywhere_and_counted_once(tmp_path):
+    first, second = code(1, "0100af0001as"), code(2, "0000af0000bf")
+    survey = f'\ufeffExport\r\nid;code\r\n7;"{first.upper()} "\r\n\r\n8;{code(3, "out")}\r\n'
+    found = read(tmp_path, survey, f"Here it is: {second}. Thanks!", first)
+    assert (found.raters, found.screened_out) == (2, 1)
+    assert [tuple(row.values())[1:] for row in found.choices[:2]] == [
+        ("law", "act", "rule", True, True),
+        ("tax", "fee", "levy", False, False),
+    ]
+    scores = score_choices(pd.DataFrame(found.choices))
+    assert scores["share_first"].tolist() == [1, 0.5, 0.75]
+    assert scores["choices"].tolist() == [2, 2, 4]
+    assert scores["ci_low"][0] == pytest.approx(0.025**0.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no answer code"),
+        (code(1, "out"), "nothing to score"),
+        (code(1, "0000af0000af", study="ffffffff"), "another page"),
+        ("\n" + code(1, "0000af0000af")[:-7], "line 2: this code is cut short"),
+        (code(1, "0000af"), "cut short"),
+        (code(1, "0000af0099af"), "mistyped"),
+        (code(1, "0000af0000af") + code(1, "0000bf0000af"), "other answers elsewhere"),
+    ],
+)
+def test_bad_answers_are_refused(text, message, tmp_path):
+    with pytest.raises(AlcembedError, match=message):
+        read(tmp_path, text)
