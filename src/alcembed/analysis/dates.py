@@ -59,7 +59,10 @@ def _earliest_and_latest(text: str, day_first: bool) -> list[date]:
     if not _FULL_YEAR.search(text):
         raise ValueError("no year of four digits")
     swap = day_first and bool(_YEAR_LAST.search(text))
-    return [parser.parse(text, filler, dayfirst=swap, ignoretz=True).date() for filler in _FILLERS]
+    return [
+        parser.parse(text, default=filler, dayfirst=swap, ignoretz=True).date()
+        for filler in _FILLERS
+    ]
 
 
 def _has_day_first(texts: list[str], name: str) -> bool:

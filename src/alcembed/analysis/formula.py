@@ -26,17 +26,30 @@ class Design:
     matrix: Floats
 
 
+def _parse(text: str) -> Formula:
+    """Whatever stands left of a `~` is passed over: the outcome is always the embedding."""
+    try:
+        return Formula(text.rpartition("~")[2])
+    except (FormulaicError, SyntaxError) as error:
+        raise _refusal(text, error) from error
+
+
+def covariates_in(text: str) -> list[str]:
+    if not (names := sorted(map(str, _parse(text).required_variables))):
+        raise AlcembedError(f"The formula {text!r} names no covariate. Try 'party + gender'.")
+    return names
+
+
+def _refusal(text: str, error: Exception) -> AlcembedError:
+    return AlcembedError(
+        f"The formula {text!r} does not work: {str(error).splitlines()[0]} "
+        "Join covariates with + or *, and put a name with spaces in `backticks`."
+    )
+
+
 class ModelFormula:
     def __init__(self, text: str, sample: Sample) -> None:
-        """Whatever stands left of a `~` is passed over: the outcome is always the embedding."""
-        self.text = text.rpartition("~")[2].strip()
-        try:
-            self._formula = Formula(self.text)
-            names = sorted(map(str, self._formula.required_variables))
-        except (FormulaicError, SyntaxError) as error:
-            raise self._refusal(error) from error
-        if not names:
-            raise AlcembedError(f"The formula {text!r} names no covariate. Try 'party + gender'.")
+        self.text, self._formula, names = text, _parse(text), covariates_in(text)
         self._frame = pd.DataFrame({name: _plain(sample.labels(name)) for name in names})
         self._factors = []
         for name, values in self._frame.items():
@@ -46,12 +59,6 @@ class ModelFormula:
             require_numbers_or_labels(values)
             if not pd.api.types.is_numeric_dtype(values):
                 self._factors.append(name)
-
-    def _refusal(self, error: Exception) -> AlcembedError:
-        return AlcembedError(
-            f"The formula {self.text!r} does not work: {str(error).splitlines()[0]} "
-            "Join covariates with + or *, and put a name with spaces in `backticks`."
-        )
 
     def design(self, rows: Indices, clusters: Indices, cluster: str | None) -> Design:
         frame = self._frame.take(rows).reset_index(drop=True)
@@ -63,7 +70,7 @@ class ModelFormula:
             with np.errstate(all="ignore"):
                 built = self._formula.get_model_matrix(frame, na_action="ignore", output="sparse")
         except (FormulaicError, TypeError, ValueError) as error:
-            raise self._refusal(error) from error
+            raise _refusal(self.text, error) from error
         _require_few(built.shape[1], self.text)
         terms = [_LEVEL.sub(r"_\1", name) for name in built.model_spec.column_names]
         design = Design(terms, built.toarray().astype(np.float64))
@@ -112,7 +119,7 @@ def _require_independent(design: Design) -> None:
     if rows < terms + 2:
         raise Unanswerable(f"{rows} hits are too few for {terms} terms.")
     scaled = design.matrix / np.maximum(np.linalg.norm(design.matrix, axis=0), 1e-300)
-    triangle = np.linalg.qr(scaled, mode="r")
+    triangle = np.asarray(np.linalg.qr(scaled, mode="r"))
     for last in np.flatnonzero(np.abs(triangle.diagonal()) < 1e-9)[:1]:
         shares = np.linalg.solve(triangle[:last, :last], triangle[:last, last])
         others = [design.terms[i] for i in np.flatnonzero(np.abs(shares) > 1e-6)]

@@ -12,7 +12,7 @@ from alcembed.errors import AlcembedError
 from alcembed.formats.model_folder import Matrix
 from alcembed.parallel import available_cores
 from alcembed.settings import Weighting
-from alcembed.validation.quality import draw_held_out, held_out_quality, judge
+from alcembed.validation.quality import Quality, draw_held_out, held_out_quality, judge
 
 HELD_OUT = 1000
 MAX_WINDOW = 100
@@ -31,29 +31,43 @@ def refit(
     known = corpus.word_ids >= 0
     local_ids = np.where(known, known.cumsum() - 1, UNKNOWN).astype(np.int32)
     ids = np.insert(local_ids[corpus.tokens], corpus.bounds[1:], LINE_END)
-    vectors, counts = corpus.space.vectors[corpus.word_ids[known]], corpus.counts[known]
+    vectors = corpus.space.vectors[corpus.word_ids[known]]
+    counts = corpus.counts[known].astype(np.int64)
     held_out = draw_held_out(counts, HELD_OUT, seed)
     means = context_means(ids, vectors, window, available_cores())
     try:
         transform = solve_transform(vectors, means, counts, weighting)
-        local = held_out_quality(vectors, means, counts.astype(np.int64), weighting, held_out)
+        local = held_out_quality(vectors, means, counts, weighting, held_out)
     except AlcembedError as error:
         raise AlcembedError(
             f"{len(corpus.tokens):,} tokens with {len(counts):,} known words cannot determine an A "
             f"of {len(shipped)} dimensions. Keep the model's own A, or add text."
         ) from error
     before = judge(shipped, held_out, means[held_out], vectors)
-    table = pd.DataFrame(
-        [
-            (name, found.words, found.mean_cosine, *found.interval, found.self_retrieval)
-            for name, found in (("shipped", before), ("local", local))
-        ],
-        columns=["transform", "words", "mean_cosine", "ci_low", "ci_high", "self_retrieval"],
-    )
-    notes = []
-    if local.mean_cosine < before.mean_cosine:
-        notes.append(
-            f"The local A rebuilds held-out words worse than the shipped one (mean cosine "
-            f"{local.mean_cosine:.3f} against {before.mean_cosine:.3f}). Keep the shipped one."
-        )
-    return transform, Result("refit", table, notes=notes)
+    table = pd.DataFrame([_row("shipped", before), _row("local", local)])
+    return transform, Result("refit", table, notes=_doubts(before, local))
+
+
+def _row(name: str, quality: Quality) -> dict[str, object]:
+    return {
+        "transform": name,
+        "words": quality.words,
+        "mean_cosine": quality.mean_cosine,
+        "ci_low": quality.interval[0],
+        "ci_high": quality.interval[1],
+        "baseline": quality.mean_vector_cosine,
+        "self_retrieval": quality.self_retrieval,
+    }
+
+
+def _doubts(shipped: Quality, local: Quality) -> list[str]:
+    """An A from little text gains cosine by sending every word towards the mean vector."""
+    if local.mean_cosine < shipped.mean_cosine:
+        doubt = f"a mean cosine of {local.mean_cosine:.3f} against {shipped.mean_cosine:.3f}"
+    elif local.self_retrieval < shipped.self_retrieval:
+        doubt = f"{local.self_retrieval:.1%} recognisable against {shipped.self_retrieval:.1%}"
+    elif local.margin <= 0:
+        doubt = "no better than the mean of all vectors"
+    else:
+        return []
+    return [f"The local A does not improve on the shipped one for held-out words: {doubt}."]

@@ -26,7 +26,7 @@ class Resampling:
         )
         if max(self.bootstraps, self.permutations) > MAX_DRAWS or 0 < self.bootstraps < 20:
             raise AlcembedError(
-                f"Ask for up to {MAX_DRAWS:,} permutations, and 20 to {MAX_DRAWS:,} bootstraps or 0."
+                f"Ask for up to {MAX_DRAWS:,} draws, and for either 0 bootstraps or at least 20."
             )
         if not 0 < self.level < 1:
             raise AlcembedError(f"level is a share such as 0.95, not {self.level}.")

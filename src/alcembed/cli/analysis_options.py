@@ -7,6 +7,8 @@ import typer
 
 READING = "Reading the documents"
 LOADING = "Choosing the model"
+SEARCH = "Finding the contexts"
+INFERENCE = "Intervals and tests"
 
 ModelPath = Annotated[
     Path,
@@ -48,3 +50,28 @@ Encoding = Annotated[
     ),
 ]
 Top = Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")]
+By = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="A column to group by, or day, week, month, quarter, half or year. Repeatable."
+    ),
+]
+Candidates = Annotated[
+    str | None,
+    typer.Option(help="Choose neighbours only among: contexts, corpus, or words joined by commas."),
+]
+Cluster = Annotated[
+    str,
+    typer.Option(
+        help="The independent unit: document, a column such as the speaker, or none for each hit.",
+        rich_help_panel=INFERENCE,
+    ),
+]
+Bootstraps = Annotated[
+    int, typer.Option(help="Draws for the intervals; 0 for none.", rich_help_panel=INFERENCE)
+]
+Permutations = Annotated[
+    int, typer.Option(help="Draws for the p-values; 0 for none.", rich_help_panel=INFERENCE)
+]
+Level = Annotated[float, typer.Option(help="The intervals' level.", rich_help_panel=INFERENCE)]
+Seed = Annotated[int, typer.Option(help="Seed of all random draws.", rich_help_panel=INFERENCE)]

@@ -1,14 +1,18 @@
-"""Commands for a model's user: looking words up, and collecting a corpus of one's own."""
+"""Commands for a model's user: analyses, looking words up, and collecting one's own corpus."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from alcembed.cli import analyses
 from alcembed.cli import analysis_options as options
 from alcembed.cli.options import STAGES
 
 app = typer.Typer()
+app.add_typer(
+    analyses.app, name="analyze", help="Ask what a word means in your own documents, and to whom."
+)
 
 
 @app.command()

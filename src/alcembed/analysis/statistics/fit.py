@@ -14,6 +14,12 @@ from scipy import sparse
 from alcembed.analysis.space import Floats, Indices
 
 _NUMBERS_A_BLOCK = 1 << 20
+# A cluster's variance leans towards the common one, as if this many more dimensions had shown it.
+_PRIOR_DIMENSIONS = 10
+
+
+def _squares(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Block:
 
 
 class ClusteredFit:
-    """The working model gives all rows one variance, and those of a cluster one correlation.
+    """The working model gives each cluster a variance, and all one correlation within.
 
     It serves only to remove small-sample bias. Variances come from the clusters' own residuals.
     """
@@ -64,7 +70,7 @@ class ClusteredFit:
     def variances(self, loading: Floats) -> Floats:
         """The working model's variance of each cluster's sum of loadings times errors."""
         alone, together = self._per_cluster(loading**2), self._per_cluster(loading) ** 2
-        return self.weights * (alone + self.correlation * (together - alone))
+        return self.scales * (alone + self.correlation * (together - alone))
 
     def _per_cluster(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.bounds[:-1])
@@ -76,7 +82,7 @@ class ClusteredFit:
             return 0.0
         weights, totals = self.weights, self._per_cluster(self.basis)
         row_weights = np.repeat(weights, self.sizes)
-        spread, shared = np.einsum("ij,ij->i", totals, totals), 1 / self.sizes
+        spread, shared = _squares(totals), 1 / self.sizes
         projected = (totals.T * shared) @ totals
         expected = []
         # Each of the two parts of the errors' covariance: the rows' own, and the clusters'.
@@ -91,6 +97,24 @@ class ClusteredFit:
         observed = np.vdot(self.residuals, self.residuals), np.vdot(means, means)
         own, common = np.linalg.lstsq(np.transpose(expected), observed)[0].clip(0)
         return float(common / (own + common)) if common else 0.0
+
+    @cached_property
+    def scales(self) -> Floats:
+        """Each cluster's variance in the weighted rows, which many dimensions measure well."""
+        basis, weights, correlation = self.basis, self.weights, self.correlation
+        totals = self._per_cluster(basis)
+        covariance = (1 - correlation) * (basis.T * np.repeat(weights, self.sizes)) @ basis
+        covariance += correlation * (totals.T * weights) @ totals
+        leverages = self._per_cluster(_squares(basis))
+        absorbed = (1 - correlation) * leverages + correlation * _squares(totals)
+        expected = weights * (self.sizes - 2 * absorbed)
+        expected += self._per_cluster(np.sum(basis @ covariance * basis, axis=1))
+        observed = self._per_cluster(_squares(self.residuals))
+        if not observed.any():
+            return weights
+        relative = observed / observed.sum() * expected.sum() / np.maximum(expected, 1e-12)
+        dim = self.residuals.shape[1]
+        return weights * (dim * relative + _PRIOR_DIMENSIONS) / (dim + _PRIOR_DIMENSIONS)
 
     def blocks(self) -> Iterator[Block]:
         terms, dim = self.coordinates.shape
@@ -114,5 +138,5 @@ class ClusteredFit:
             yield Block(
                 grams,
                 (summing @ self.residuals[rows]).reshape(count, terms, dim),
-                covariances * self.weights[start : start + step, None, None],
+                covariances * self.scales[start : start + step, None, None],
             )

@@ -1,0 +1,190 @@
+"""What every `analyze` command starts from and ends with, each as a group of options."""
+
+import csv
+import functools
+import inspect
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from alcembed.cli import analysis_options as options
+from alcembed.cli.analysis_options import LOADING, READING, SEARCH
+from alcembed.errors import AlcembedError
+from alcembed.progress import log
+
+if TYPE_CHECKING:
+    from alcembed.analysis.corpus import Corpus
+    from alcembed.analysis.hits import Hits
+    from alcembed.analysis.model import Model
+    from alcembed.analysis.results import Result
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter as options of their own."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
+
+    @functools.wraps(command)
+    def flat(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
+        with warnings.catch_warnings():
+            # The commands print these as notes.
+            warnings.filterwarnings("ignore", category=UserWarning, module="alcembed|typer")
+            command(**given)
+
+    parameters = [
+        each.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for each in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [own[name]]
+        )
+    ]
+    flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    flat.__annotations__ = {each.name: each.annotation for each in parameters}
+    return flat
+
+
+def _option(panel: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel)
+
+
+@dataclass
+class Inputs:
+    model: options.ModelPath
+    documents: options.DocumentPaths
+    kind: options.Kind = None
+    transform: Annotated[
+        Path | None, _option(LOADING, "The .rds of a file of vectors, or an A from `refit`.")
+    ] = None
+    language: options.Language = None
+    tokenizer: options.TokenizerName = None
+    check_language: Annotated[bool, _option(LOADING, "Refuse documents of another one.")] = True
+    text_column: options.TextColumn = "text"
+    tokenized: Annotated[bool, _option(READING, "Split on spaces only.", "--tokenized")] = False
+    date: Annotated[str | None, _option(READING, "The column that periods come from.")] = None
+    date_format: Annotated[str | None, _option(READING, "Such as %d/%m/%Y.")] = None
+    sheet: options.Sheet = None
+    encoding: options.Encoding = "utf-8-sig"
+
+    @functools.cached_property
+    def loaded(self) -> "Model":
+        from alcembed.analysis.model import load
+
+        return load(
+            self.model,
+            self.kind,
+            transform=self.transform,
+            language=self.language,
+            tokenizer=self.tokenizer,
+        )
+
+    @functools.cached_property
+    def corpus(self) -> "Corpus":
+        return self.loaded.read(
+            self.documents,
+            text=self.text_column,
+            tokenized=self.tokenized,
+            date=self.date,
+            date_format=self.date_format,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            check_language=self.check_language,
+        )
+
+
+@dataclass
+class Search:
+    pattern: Annotated[
+        list[str] | None,
+        _option(SEARCH, "A word, phrase or glob such as 'immigr*'. Repeatable.", "--pattern", "-p"),
+    ] = None
+    whole_documents: Annotated[
+        bool, _option(SEARCH, "Embed each document instead of a pattern.", "--whole-documents")
+    ] = False
+    syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = "glob"
+    window: Annotated[int, _option(SEARCH, "Words on each side of a hit.")] = 5
+    stop_words: Annotated[
+        str | None, _option(SEARCH, "Words to leave out: a language code, or a file of words.")
+    ] = None
+    min_length: Annotated[int, _option(SEARCH, "Leave out shorter words.")] = 1
+    min_frequency: Annotated[int, _option(SEARCH, "Leave out words rarer in the documents.")] = 1
+    padding: Annotated[
+        str, _option(SEARCH, "Which left-out words keep their place: none, all or rare.")
+    ] = "none"
+    where: Annotated[
+        list[str] | None, _option(SEARCH, "Keep only hits such as party=D,R. Repeatable.")
+    ] = None
+    drop_missing: Annotated[
+        bool, _option(SEARCH, "Leave out hits that lack a covariate in use.", "--drop-missing")
+    ] = False
+
+    def word_options(self) -> dict[str, Any]:
+        names = ("stop_words", "min_length", "min_frequency")
+        return {name: getattr(self, name) for name in names}
+
+    def context_options(self) -> dict[str, Any]:
+        paddings = {"none": False, "all": True, "rare": "rare"}
+        if self.padding not in paddings:
+            raise AlcembedError(f"--padding is none, all or rare, not {self.padding!r}.")
+        return {"window": self.window, "padding": paddings[self.padding], **self.word_options()}
+
+    def hits(self, inputs: Inputs, *covariates: str | None) -> "Hits":
+        """The hits, described on standard error. `covariates` are those that will be used."""
+        if bool(self.pattern) == self.whole_documents:
+            raise AlcembedError("Give either --pattern, such as 'immigr*', or --whole-documents.")
+        if self.pattern:
+            hits = inputs.loaded.contexts(
+                inputs.corpus, self.pattern, syntax=self.syntax, **self.context_options()
+            )
+        else:
+            hits = inputs.loaded.documents(inputs.corpus, **self.word_options())
+        for condition in self.where or []:
+            name, equals, values = condition.partition("=")
+            if not equals:
+                raise AlcembedError(f"--where takes COLUMN=VALUE,VALUE, not {condition!r}.")
+            hits = hits.where(**{name.strip(): comma_separated(values)})
+        if self.drop_missing and any(covariates):
+            hits = hits.dropna(*filter(None, covariates))
+        log(f"{hits}\n")
+        return hits
+
+
+@dataclass
+class Outputs:
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Save the table: .csv, .tsv, .xlsx, .parquet, .jsonl."),
+    ] = None
+    plot: Annotated[Path | None, typer.Option(help="Save a plot: .png, .pdf or .svg.")] = None
+
+    def show(self, result: "Result") -> None:
+        print(result)
+        for note in result.notes:
+            log(f"note: {note}")
+        if self.output:
+            result.save(self.output)
+        if self.plot:
+            result.plot(self.plot)
+
+
+def check_outputs(inputs: Inputs, *tables: Path | None) -> None:
+    """Before any work: a table must be of a known format, and never replace the documents."""
+    from alcembed.formats.tables_out import check_table_path
+
+    sources = [path.resolve() for path in inputs.documents]
+    for table in filter(None, tables):
+        check_table_path(table)
+        if any(table.resolve().is_relative_to(source) for source in sources):
+            raise AlcembedError(f"{table} is among the documents. Write the table elsewhere.")
+
+
+def comma_separated(text: str) -> list[str]:
+    """The items of `a,b`. One that holds a comma stands in double quotes."""
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), []) if item]
