@@ -118,3 +118,24 @@ def test_diverged_vectors_are_never_written(tmp_path, value):
     with pytest.raises(AlcembedError, match="diverged"):
         write_trained(tmp_path / "out", arrays, GloveSettings(), Job(), Position(), "")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("train", "settings"),
+    [
+        (fasttext, {}),
+        (fasttext, {"window": 30, "negatives": 30}),
+        (fasttext, {"learning_rate": 0.25}),
+        (glove, {"learning_rate": 0.5}),
+        (glove, {"window": 20, "x_max": 1}),
+    ],
+)
+def test_repetitive_text_does_not_diverge(train, settings, tmp_path):
+    runs = [[f"kelb{number % 40 * 10}"] * 200 for number in range(100)]
+    corpus = encoded(tmp_path, topic_lines() + runs)
+    vectors = train(corpus, tmp_path / "out", **settings)
+    words = EncodedCorpus.open(corpus).vocabulary.words
+    assert np.median(np.linalg.norm(vectors, axis=1)) < 10
+    assert share_of_neighbors_in_topic(words, vectors) > 1 / 3  # twice the chance
+    loss = read_record(tmp_path / "out/training.json")["loss"]
+    assert loss[-1] < 0.9 * loss[0]

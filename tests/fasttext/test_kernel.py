@@ -3,9 +3,11 @@ import pytest
 from gensim.models.fasttext import ft_ngram_hashes
 
 from alcembed.corpus.encoded import LINE_END
-from alcembed.fasttext.kernel import Model, make_workspace, train_centers
+from alcembed.fasttext.batch import Model, make_batch
+from alcembed.fasttext.damping import MAX_SCORE_CHANGE
+from alcembed.fasttext.kernel import train_centers
 from alcembed.fasttext.ngrams import ngram_buckets
-from alcembed.fasttext.sampling import draw_centers
+from alcembed.fasttext.sampling import draw_centers, plan_negatives
 from alcembed.fasttext.shared_rows import share_rows
 from alcembed.kernels.rows import zero_rows
 from alcembed.settings import FastTextSettings
@@ -22,35 +24,54 @@ def test_buckets_equal_gensims(shortest, longest):
     ]
 
 
-def numpy_twin(inputs, outputs, parts_of, centers, table, rate, batch, shared, negatives):
-    """Pair by pair, with a row for each word and each bucket, as fastText has."""
-    for number, start in enumerate(range(0, len(centers.words), batch)):
-        drawn = table[(number * shared + np.arange(shared)) % len(table)]
-        old_inputs, old_outputs = inputs.copy(), outputs.copy()
-        for center in range(start, min(start + batch, len(centers.words))):
-            parts = parts_of[centers.words[center]]
-            hidden = old_inputs[parts].mean(axis=0)
-            for place in range(centers.firsts[center], centers.lasts[center] + 1):
-                if place == center:
-                    continue
-                context = centers.words[place]
-                others = [(word, 0, negatives / shared) for word in drawn if word != context]
-                for word, label, weight in [(context, 1, 1), *others]:
-                    step = rate * weight * (label - 1 / (1 + np.exp(-hidden @ old_outputs[word])))
-                    np.add.at(inputs, parts, step * old_outputs[word])
-                    outputs[word] += step * hidden
+def shortened(steps, others, repeats):
+    """Each row's move, steps @ others, cut to the limit. Also how many were cut."""
+    moves = steps @ others
+    change = repeats * (moves**2).sum(axis=1) / np.maximum(np.abs(steps).sum(axis=1), 1e-30)
+    share = MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE)
+    return moves * share[:, None], (share < 1).sum()
+
+
+def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared):
+    """With a row for each word and each bucket, as fastText has. Returns the moves shortened."""
+    damped = 0
+    for number, start in enumerate(range(0, len(centers.words), size)):
+        batch = slice(start, start + size)
+        words, drawn = centers.words[batch], slice(number * shared, (number + 1) * shared)
+        first, last = centers.firsts[batch].min(), centers.lasts[batch].max()
+        contexts = centers.words[first : last + 1]
+        targets = np.r_[negatives.words[drawn], np.pad(contexts, (0, -len(contexts) % 4), "edge")]
+        hidden = np.array([inputs[parts_of[word]].mean(axis=0) for word in words])
+        chances = 1 / (1 + np.exp(-np.clip(hidden @ outputs[targets].T, -8, 8)))
+
+        steps = np.zeros_like(chances)
+        for slot, center in enumerate(range(start, start + len(words))):
+            for place in {*range(centers.firsts[center], centers.lasts[center] + 1)} - {center}:
+                column = shared + place - first
+                steps[slot, column] += rate * (1 - chances[slot, column])
+                weights = negatives.weights[drawn] / shared * (targets[:shared] != targets[column])
+                steps[slot, :shared] -= rate * weights * chances[slot, :shared]
+
+        gradients, cut = shortened(steps, outputs[targets], np.bincount(words)[words])
+        moves, also_cut = shortened(steps.T, hidden, np.bincount(targets)[targets])
+        for word, gradient in zip(words, gradients, strict=True):
+            np.add.at(inputs, parts_of[word], gradient)
+        np.add.at(outputs, targets, moves)
+        damped += cut + also_cut
+    return damped
 
 
 @pytest.mark.parametrize(
-    ("dim", "window", "shared", "buckets"), [(5, 2, 8, 50), (70, 7, 20, 10**6)]
+    ("dim", "window", "shared", "buckets", "spread", "is_damped"),
+    [(5, 2, 8, 50, 0.1, False), (70, 7, 20, 10**6, 0.5, True)],
 )
-def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets):
+def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets, spread, is_damped):
     rng = np.random.default_rng(0)
     ngrams = ngram_buckets(WORDS, FastTextSettings(buckets=buckets))
     rows, parts = share_rows(ngrams)
     bucket_parts = len(WORDS) + np.searchsorted(parts.buckets, ngrams.items)
     parts_of = [[w, *own] for w, own in enumerate(np.split(bucket_parts, ngrams.starts[1:-1]))]
-    inputs, outputs = (rng.normal(0, 0.1, (n, dim)) for n in (len(parts.rows), len(WORDS)))
+    inputs, outputs = (rng.normal(0, spread, (n, dim)) for n in (len(parts.rows), len(WORDS)))
 
     def as_shared_rows():
         weights = zero_rows(len(rows.sizes) + len(WORDS), dim)
@@ -60,12 +81,22 @@ def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets):
 
     ids = rng.integers(len(WORDS), size=150, dtype=np.int32)
     ids[[20, 21, 23, 90, 99]] = LINE_END
-    centers = draw_centers(ids, np.ones(len(WORDS), dtype=np.float32), window, rng)
-    table = rng.integers(len(WORDS), size=101, dtype=np.int32)
-    model, before = Model(as_shared_rows(), len(rows.sizes), rows, table, 3), as_shared_rows()
+    keep = np.ones(len(WORDS), dtype=np.float32)
+    centers = draw_centers(ids, keep, window, rng)
+    negatives = plan_negatives(np.arange(1, len(WORDS) + 1), keep, 3)
+    model, before = Model(as_shared_rows(), len(rows.sizes), rows, negatives), as_shared_rows()
 
-    train_centers(model, centers, 0.02, 0, make_workspace(model, 8, shared, window))
-    numpy_twin(inputs, outputs, parts_of, centers, table, 0.02, 8, shared, 3)
-    assert len(rows.sizes) < len(parts.rows) or buckets == 50
+    train_centers(model, centers, 0.05, 0, make_batch(model, 8, shared, window))
+    assert (
+        bool(numpy_twin(inputs, outputs, parts_of, centers, negatives, 0.05, 8, shared))
+        == is_damped
+    )
     assert np.abs(model.weights - before).max() > 0.05
-    np.testing.assert_allclose(model.weights, as_shared_rows(), atol=2e-4)
+    np.testing.assert_allclose(model.weights, as_shared_rows(), atol=5e-4)
+
+
+def test_parts_of_the_same_words_share_a_row():
+    rows, _ = share_rows(ngram_buckets(["abc", "abd"], FastTextSettings()))
+    # Each word has itself and five n-grams of its own, and both have `<ab`.
+    assert rows.sizes.tolist() == [6, 1, 6]
+    assert rows.rows.tolist() == [0, 1, 2, 1]

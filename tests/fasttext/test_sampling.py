@@ -1,7 +1,7 @@
 import numpy as np
 
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
-from alcembed.fasttext.sampling import draw_centers, keep_probabilities, negative_table
+from alcembed.fasttext.sampling import draw_centers, keep_probabilities, plan_negatives
 
 
 def test_words_are_kept_at_fasttexts_rate():
@@ -31,7 +31,9 @@ def test_windows_skip_unknown_words_and_end_with_the_line():
     assert centers.lasts.tolist() == [1, 1, 2, 4, 4]
 
 
-def test_any_stretch_of_negatives_follows_the_root_of_the_counts():
+def test_any_stretch_of_negatives_weighs_words_by_the_root_of_their_counts():
     counts = np.array([10**10, 10**8, 10**6, 10**6])
-    stretch = negative_table(counts)[12_345:][:1120]
-    np.testing.assert_allclose(np.bincount(stretch), [1000, 100, 10, 10], atol=3)
+    negatives = plan_negatives(counts, np.array([0.01, 1, 7, 7]), per_pair=10)
+    stretch = slice(12_345, 17_345)
+    weight = np.bincount(negatives.words[stretch], negatives.weights[stretch]) / 5000
+    np.testing.assert_allclose(weight, 10 * np.array([100, 10, 1, 1]) / 112, rtol=0.05)

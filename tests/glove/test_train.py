@@ -9,7 +9,7 @@ from alcembed.errors import AlcembedError
 from alcembed.glove import cells
 from alcembed.glove.cells import CELL, Cooccurrences
 from alcembed.glove.count import count_cooccurrences
-from alcembed.glove.kernel import BIAS
+from alcembed.glove.kernel import BIAS, MAX_REACH
 from alcembed.glove.train import GloveTrainer, train_glove
 from alcembed.settings import GloveSettings
 from alcembed.snapshots import Position
@@ -38,9 +38,10 @@ def numpy_twin(vectors, biases, cell_list, settings, squares, bias_squares):
         error = np.dot(*vectors[rows]) + biases[rows].sum() - log_count
         slope = min(np.exp(log_count) / settings.x_max, 1) ** settings.alpha * error
         cost += slope * error / 2
-        steps = settings.learning_rate * slope * vectors[rows][::-1]
-        vectors[rows] -= steps / np.sqrt(squares[rows])[:, None]
-        squares[rows] += np.mean(steps**2, axis=1)
+        rates, others = settings.learning_rate / np.sqrt(squares[rows]), vectors[rows][::-1]
+        reach = slope / error * rates @ (others**2).sum(axis=1)
+        vectors[rows] -= min(MAX_REACH / reach, 1) * slope * rates[:, None] * others
+        squares[rows] += np.mean((settings.learning_rate * slope * others) ** 2, axis=1)
         biases[rows] -= slope / np.sqrt(bias_squares[rows])
         bias_squares[rows] += slope**2
     return cost

@@ -20,22 +20,33 @@ class Centers(NamedTuple):
     lasts: Ids
 
 
+class Negatives(NamedTuple):
+    """A cycle of draws. One pair's negative term is the mean of its draws' weighted terms."""
+
+    words: Ids
+    weights: NDArray[np.float32]
+
+
 def keep_probabilities(counts: NDArray[np.int64], tokens: int, subsample: float) -> np.ndarray:
     ratio = subsample * tokens / counts
     return (np.sqrt(ratio) + ratio).astype(np.float32)
 
 
-def negative_table(counts: NDArray[np.int64]) -> Ids:
-    """Words in proportion to the root of their counts, each at nearly even intervals.
+def plan_negatives(counts: NDArray[np.int64], keep: np.ndarray, per_pair: int) -> Negatives:
+    """Draws that amount to fastText's, which follow the root of the counts, with less noise.
 
-    A batch shares its negatives, so there are far fewer draws than in fastText. Stepping through
-    the distribution by the golden ratio removes most of the noise that this would bring.
+    A batch shares its negatives, so there are far fewer draws than in fastText. Two things make
+    up for that. Frequent words, whose gradients are larger, are drawn more often and weigh less.
+    And stepping by the golden ratio brings each word round at nearly even intervals.
     """
-    bounds = np.cumsum(np.sqrt(counts))
+    wanted = np.sqrt(counts) / np.sqrt(counts).sum()
+    bounds = np.cumsum(np.sqrt(wanted * counts * np.minimum(keep, 1)))
     size = max(_NEGATIVES_A_WORD * len(counts), 1 << 20)
-    shares = np.diff(np.round(bounds / bounds[-1] * size).astype(np.int64), prepend=0)
-    in_order = np.repeat(np.arange(len(counts), dtype=np.int32), shares)
-    return in_order[(np.arange(size) * _GOLDEN_RATIO % 1 * size).astype(np.int64)]
+    places = np.diff(np.round(bounds / bounds[-1] * size).astype(np.int64), prepend=0)
+    in_order = np.repeat(np.arange(len(counts), dtype=np.int32), places)
+    table = in_order[(np.arange(size) * _GOLDEN_RATIO % 1 * size).astype(np.int64)]
+    drawn = np.maximum(np.bincount(table, minlength=len(counts)), 1) / size
+    return Negatives(table, (per_pair * wanted / drawn).astype(np.float32)[table])
 
 
 def draw_centers(ids: Ids, keep: np.ndarray, window: int, rng: np.random.Generator) -> Centers:

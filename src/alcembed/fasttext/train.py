@@ -1,6 +1,5 @@
 """Training skip-gram with subwords: threads take stretches of the corpus in a random order."""
 
-import threading
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from itertools import takewhile
@@ -9,10 +8,11 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.fasttext.kernel import Model, make_workspace, train_centers
+from alcembed.corpus.encoded import EncodedCorpus, Ids
+from alcembed.fasttext.batch import Model, make_batch
+from alcembed.fasttext.kernel import train_centers
 from alcembed.fasttext.ngrams import ngram_buckets
-from alcembed.fasttext.sampling import draw_centers, keep_probabilities, negative_table
+from alcembed.fasttext.sampling import draw_centers, keep_probabilities, plan_negatives
 from alcembed.fasttext.shared_rows import share_rows
 from alcembed.formats.model_folder import BUCKETS_FILE, OUTPUTS_FILE, SUBWORDS_FILE, VECTORS_FILE
 from alcembed.kernels.rows import round_up, zero_rows
@@ -67,31 +67,33 @@ class SkipGramTrainer:
         # Each part starts within ±1/dim, so a sum of parts spreads by the root of their number.
         input_rows *= (2 / dim * np.sqrt(inputs.sizes))[:, None]
         input_rows[:, dim:] = 0
-        table = negative_table(vocabulary.counts)
-        self.model = Model(weights, len(input_rows), inputs, table, settings.negatives)
+        negatives = plan_negatives(vocabulary.counts, self._keep, settings.negatives)
+        self.model = Model(weights, len(input_rows), inputs, negatives)
 
         # Short stretches let the rate fall smoothly, and keep threads busy, on a small corpus.
         self._stretch = int(np.clip(len(self._ids) // 256, 1024, STRETCH_TOKENS))
         starts = np.arange(0, len(self._ids), self._stretch)
         self._steps_an_epoch = len(starts)
         self.schedule = np.concatenate([rng.permutation(starts) for _ in range(settings.epochs)])
-        self._local = threading.local()
+        # Compiling now keeps it out of the rate and the time left.
+        self._train_ids(self._ids[:0], step=0)
 
     def _shared_negatives(self) -> int:
-        pairs = self._settings.window + 1
-        return round_up(max(pairs * self._settings.negatives * 4 // 5, 16), TILE)
+        """Three fifths of what fastText draws for a centre word. With fewer, analogies suffer."""
+        drawn = (self._settings.window + 1) * self._settings.negatives
+        return round_up(max(drawn * 3 // 5, 16), TILE)
 
-    def train_stretch(self, step: int) -> tuple[float, float]:
-        settings, start = self._settings, self.schedule[step]
-        if not hasattr(self._local, "workspace"):
-            negatives = self._shared_negatives()
-            self._local.workspace = make_workspace(self.model, BATCH, negatives, settings.window)
-        rng = np.random.default_rng([settings.seed, step])
-        ids = self._ids[start : start + self._stretch]
+    def _train_ids(self, ids: Ids, step: int) -> tuple[float, float]:
+        settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
         centers = draw_centers(ids, self._keep, settings.window, rng)
         rate = settings.learning_rate * (1 - (step + 0.5) / len(self.schedule))
-        first_negative = int(rng.integers(len(self.model.negative_table)))
-        return train_centers(self.model, centers, rate, first_negative, self._local.workspace)
+        first_negative = int(rng.integers(len(self.model.negatives.words)))
+        batch = make_batch(self.model, BATCH, self._shared_negatives(), settings.window)
+        return train_centers(self.model, centers, rate, first_negative, batch)
+
+    def train_stretch(self, step: int) -> tuple[float, float]:
+        start = self.schedule[step]
+        return self._train_ids(self._ids[start : start + self._stretch], step)
 
     def take_steps(
         self, pool: Executor, snapshots: Snapshots, position: Position, advance: Advance

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from alcembed.glove.cells import Cells
 from alcembed.kernels.compile import helper, hot_kernel
 from alcembed.kernels.rows import Rows, dot, fast_exp, prefetch_row
-from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store
+from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store, total
 
 # The columns of `Side.scalars`.
 BIAS, BIAS_SQUARES, STEP_SQUARES, SQUARED_NORM = range(4)
 
+MAX_REACH = np.float32(1.5)
 _PREFETCH_DISTANCE = 8
 
 
@@ -86,36 +87,44 @@ def _train_tile(
         cost += slope * error
 
         word_norm, context_norm = of_word[SQUARED_NORM], of_context[SQUARED_NORM]
-        word_step = _step(of_word, slope, product, context_norm, objective)
-        context_step = _step(of_context, slope, product, word_norm, objective)
-        _move_both(words.vectors, word, word_step, contexts.vectors, context, context_step)
+        word_rate = objective.rate / np.sqrt(of_word[STEP_SQUARES])
+        context_rate = objective.rate / np.sqrt(of_context[STEP_SQUARES])
+        # The share of the error that the step would remove. Beyond the limit it would diverge.
+        reach = weight * (word_rate * context_norm + context_rate * word_norm)
+        move = -slope * min(MAX_REACH / reach, np.float32(1))
+        _update_scalars(of_word, slope, context_norm, objective)
+        _update_scalars(of_context, slope, word_norm, objective)
+        of_word[SQUARED_NORM], of_context[SQUARED_NORM] = _move_both(
+            words.vectors, word, word_rate * move, contexts.vectors, context, context_rate * move
+        )
     return cost / 2
 
 
 @helper
-def _step(
+def _update_scalars(
     own: NDArray[np.float32],
     slope: np.float32,
-    product: np.float32,
     other_norm: np.float32,
     objective: Objective,
-) -> np.float32:
-    """Update a row's scalars, and return the multiple of the other row to add to it."""
+) -> None:
     own[BIAS] -= slope / np.sqrt(own[BIAS_SQUARES])
     own[BIAS_SQUARES] += slope * slope
-    plain = -objective.rate * slope
-    step = plain / np.sqrt(own[STEP_SQUARES])
-    own[STEP_SQUARES] += plain * plain * other_norm * objective.inverse_dim
-    own[SQUARED_NORM] += step * (np.float32(2) * product + step * other_norm)
-    return step
+    own[STEP_SQUARES] += (objective.rate * slope) ** 2 * other_norm * objective.inverse_dim
 
 
 @helper
 def _move_both(
     words: Rows, word: int, word_step: float, contexts: Rows, context: int, context_step: float
-) -> None:
+) -> tuple[np.float32, np.float32]:
+    """Add a multiple of each row to the other, and return their new squared norms."""
+    word_norm = context_norm = broadcast(0)
     word_factor, context_factor = broadcast(word_step), broadcast(context_step)
     for column in range(0, words.shape[1], LANES):
         of_word, of_context = load(words, word, column), load(contexts, context, column)
-        store(words, word, column, multiply_add(word_factor, of_context, of_word))
-        store(contexts, context, column, multiply_add(context_factor, of_word, of_context))
+        new_word = multiply_add(word_factor, of_context, of_word)
+        new_context = multiply_add(context_factor, of_word, of_context)
+        store(words, word, column, new_word)
+        store(contexts, context, column, new_context)
+        word_norm = multiply_add(new_word, new_word, word_norm)
+        context_norm = multiply_add(new_context, new_context, context_norm)
+    return total(word_norm), total(context_norm)

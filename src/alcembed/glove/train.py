@@ -79,6 +79,8 @@ class GloveTrainer:
         constants = settings.learning_rate, settings.alpha, np.log(settings.x_max), 1 / settings.dim
         self._objective = Objective(*np.array(constants, dtype=np.float32))
         self._rounds_a_mapping = max(_CELLS_A_MAPPING * self.groups // len(self._cells), 1)
+        # Compiling now keeps it out of the rate and the time left.
+        self._train_pairs(np.zeros(0), self.group_pairs(0)[:0])
 
     def _random_side(self, rng: np.random.Generator) -> Side:
         rows, dim = self._bands * self._band_rows, self._settings.dim
@@ -96,22 +98,17 @@ class GloveTrainer:
         partners, shifts = rng.permutation(self.groups), rng.permutation(self.groups)
         return np.column_stack([np.arange(self.groups), np.roll(partners, shifts[number])])
 
+    def _train_pairs(self, costs: np.ndarray, pairs: np.ndarray) -> None:
+        parameters, tiles = (self.words, self.contexts), (self._cells, self._counts.tiles)
+        train_groups(*parameters, *tiles, self._bands // self.groups, self._objective, costs, pairs)
+
     def take_round(self, pool: Executor, position: Position, advance: Advance) -> None:
         if position.step % self.groups == 0:
             position.losses.append([0.0, len(self._cells)])
         if position.step % self._rounds_a_mapping == 0:
             self._cells = self._counts.map_cells()
         costs = np.zeros(self.groups)
-        train = partial(
-            train_groups,
-            self.words,
-            self.contexts,
-            self._cells,
-            self._counts.tiles,
-            self._bands // self.groups,
-            self._objective,
-            costs,
-        )
+        train = partial(self._train_pairs, costs)
         own, *shares = np.array_split(self.group_pairs(position.step), self._tasks)
         others = pool.map(train, shares)
         train(own)

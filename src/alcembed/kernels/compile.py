@@ -13,6 +13,8 @@ from platformdirs import user_cache_path
 
 # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+# Numba notices changes in a kernel's own file only. These hold parts of other files' kernels.
+_SHARED = ("kernels/*.py", "fasttext/*.py", "corpus/encoded.py")
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
 
 
@@ -27,7 +29,8 @@ def _cache_folder() -> Path | None:
     # Numba's own cache lets unlike CPUs race for one file name, and misses changes in the
     # shared helpers. A folder for each CPU and each state of the helpers has neither fault.
     key = hashlib.sha256(repr((target_cpu(), numba.__version__)).encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    package = Path(__file__).parents[1]
+    for source in sorted(path for name in _SHARED for path in package.glob(name)):
         key.update(source.read_bytes())
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("alcembed"))
     folder = root / f"kernels-{key.hexdigest()[:16]}"

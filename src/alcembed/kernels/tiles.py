@@ -116,3 +116,18 @@ def add_combinations(
 @helper
 def add_to(matrix: Rows, row: int, column: int, vector: Any) -> None:
     store(matrix, row, column, add(load(matrix, row, column), vector))
+
+
+@helper
+def sum_rows(
+    target: Rows, target_row: int, scale: float, source: Rows, source_rows: Indexes
+) -> None:
+    """target[target_row] = scale · Σ source[source_rows]"""
+    zero, factor = broadcast(0), broadcast(scale)
+    for column in range(0, target.shape[1], 2 * LANES):
+        low = high = zero
+        for row in source_rows:
+            low = add(low, load(source, row, column))
+            high = add(high, load(source, row, column + LANES))
+        store(target, target_row, column, multiply_add(factor, low, zero))
+        store(target, target_row, column + LANES, multiply_add(factor, high, zero))

@@ -1,0 +1,98 @@
+"""What the training benchmarks share: their input, the peers' environments, and measuring."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from gensim.test.utils import datapath
+from platformdirs import user_cache_path
+
+from alcembed.parallel import available_cores
+from alcembed.workflow.demo import _SAMPLE
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+ALCEMBED = [sys.executable, "-m", "alcembed"]
+CORPUS = "corpora/en-wikipedia-12m.txt.xz"
+MIN_COUNT = 10
+
+_ENVIRONMENTS = {
+    "ALCEMBED_GLOVE_PYTHON": (ROOT / "envs/glove_reference.yaml", "python"),
+    "ALCEMBED_RSCRIPT": (HERE / "peers/rsparse.yaml", "Rscript"),
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Of a whole process. The memory is that of its largest member."""
+
+    seconds: float
+    peak_mb: float
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, help=f"has {CORPUS}; without it, the demo's sample")
+    parser.add_argument("--threads", type=int, default=available_cores())
+    return parser
+
+
+def measure(*command: object, folder: Path | None = None) -> Usage:
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen([*map(str, command)], stdout=log, stderr=log, cwd=folder)
+        _, status, resources = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{' '.join(process.args)} failed:\n{log.read()[-3000:]}")
+    bytes_a_unit = 1 if sys.platform == "darwin" else 1024
+    return Usage(time.perf_counter() - started, resources.ru_maxrss * bytes_a_unit / 1e6)
+
+
+def write_text(data: Path | None, output: Path, share: float = 1) -> None:
+    """The benchmark's English text, or that share of it from the start."""
+    if data:
+        measure(*ALCEMBED, "collect", data / CORPUS, "--output", output)
+    else:
+        measure(*ALCEMBED, "extract", datapath(_SAMPLE), "--language=en", "--output", output)
+    with output.open("r+b") as file:
+        file.seek(int(share * output.stat().st_size))
+        file.readline()
+        file.truncate()
+
+
+def prepare(data: Path | None, folder: Path, share: float = 1) -> Path:
+    """Make the tokens, the encoded corpus and the co-occurrences, which all trainers read."""
+    text, tokens, encoded = folder / "text.txt", folder / "tokens.txt", folder / "encoded"
+    write_text(data, text, share)
+    measure(*ALCEMBED, "tokenize", text, "--language=en", "--output", tokens)
+    measure(*ALCEMBED, "encode", tokens, f"--min-count={MIN_COUNT}", "--output", encoded)
+    measure(*ALCEMBED, "count_cooccurrences", encoded, "--output", folder / "cooccurrences")
+    return folder
+
+
+def find_program(variable: str) -> str | None:
+    """The program that `variable` names, or else one installed from conda-forge, if that can be."""
+    if variable not in os.environ:
+        description, name = _ENVIRONMENTS[variable]
+        prefix = user_cache_path("alcembed") / "peers" / description.stem
+        program, conda = prefix / "bin" / name, shutil.which("micromamba") or shutil.which("conda")
+        if not program.exists():
+            if conda is None:
+                return None
+            measure(conda, "env", "create", "--yes", "--prefix", prefix, "--file", description)
+        os.environ[variable] = str(program)
+    return os.environ[variable]
+
+
+def print_row(cells: Iterable[object], heading: bool = False) -> None:
+    cells = [*map(str, cells)]
+    print("| " + " | ".join(cells) + " |" + ("\n|" + "---|" * len(cells)) * heading, flush=True)

@@ -1,0 +1,63 @@
+"""The shared model, and the scratch arrays in which one thread works on a batch."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from alcembed.fasttext.sampling import Negatives
+from alcembed.fasttext.shared_rows import SharedRows
+from alcembed.kernels.rows import Rows, round_up, zero_rows
+from alcembed.kernels.tiles import TILE, Indexes, Queue
+
+_QUEUED_ROWS_A_CENTER = 32
+
+
+class Model(NamedTuple):
+    """`weights` has the input rows and then, from `first_output` on, a row for each word.
+
+    Threads share it without locks, as in fastText, and a rare update is lost when two write one
+    row at once. Nothing else in the project shares writable memory so.
+    """
+
+    weights: Rows
+    first_output: int
+    inputs: SharedRows
+    negatives: Negatives
+
+
+class Batch(NamedTuple):
+    """Each centre word has a slot. `targets` lists output rows: negatives, then contexts."""
+
+    negatives: int
+    slots: Indexes
+    targets: Indexes
+    # slots by dimensions
+    hidden: Rows
+    gradients: Rows
+    # slots by targets
+    scores: Rows
+    positive_weights: Rows
+    negative_weights: Rows
+    steps: Rows
+    # others
+    steps_by_target: Rows
+    hidden_products: Rows
+    target_sums: Rows
+    queue: Queue
+
+
+def make_batch(model: Model, size: int, negatives: int, window: int) -> Batch:
+    dim = model.weights.shape[1]
+    targets = negatives + round_up(size + 2 * window, TILE)
+    queued = np.zeros(_QUEUED_ROWS_A_CENTER * size + targets, dtype=np.int32)
+    return Batch(
+        negatives,
+        np.arange(size, dtype=np.int32),
+        np.zeros(targets, dtype=np.int32),
+        *(zero_rows(size, dim) for _ in range(2)),
+        *(zero_rows(size, targets) for _ in range(4)),
+        steps_by_target=np.zeros((targets, size), dtype=np.float32),
+        hidden_products=zero_rows(size, size),
+        target_sums=zero_rows(2, targets),
+        queue=Queue(model.weights, queued, np.zeros(2, dtype=np.int64)),
+    )
