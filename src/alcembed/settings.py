@@ -28,15 +28,17 @@ class FastTextSettings(Settings):
     engine: EngineChoice = "native"
     dim: Dimensions = 300
     window: Window = 5
-    negatives: Count = Field(10, le=100, description="Negative samples for each pair of words.")
-    epochs: Count = Field(5, description="Passes over the corpus.")
+    negatives: Count = Field(
+        default=10, le=100, description="Negative samples for each pair of words."
+    )
+    epochs: Count = Field(default=5, description="Passes over the corpus.")
     learning_rate: LearningRate = 0.05
     subsample: float = Field(
-        1e-4, gt=0, le=1, description="Words more frequent than this are thinned out."
+        default=1e-4, gt=0, le=1, description="Words more frequent than this are thinned out."
     )
-    min_ngram: Count = Field(3, le=20, description="Shortest character n-gram.")
-    max_ngram: Count = Field(6, le=20, description="Longest character n-gram.")
-    buckets: Count = Field(2_000_000, le=10**8, description="Hash buckets for the n-grams.")
+    min_ngram: Count = Field(default=3, le=20, description="Shortest character n-gram.")
+    max_ngram: Count = Field(default=6, le=20, description="Longest character n-gram.")
+    buckets: Count = Field(default=2_000_000, le=10**8, description="Hash buckets for the n-grams.")
     seed: Seed = 1
 
     @model_validator(mode="after")
@@ -50,9 +52,13 @@ class GloveSettings(Settings):
     engine: EngineChoice = "native"
     dim: Dimensions = 300
     window: Window = 5
-    x_max: float = Field(100, gt=0, description="Co-occurrences above this get full weight.")
-    alpha: float = Field(0.75, gt=0, le=1, description="Exponent of the weight below `x_max`.")
-    iterations: Count = Field(50, description="Passes over the co-occurrences.")
+    x_max: float = Field(
+        default=100, gt=0, description="Co-occurrences above this get full weight."
+    )
+    alpha: float = Field(
+        default=0.75, gt=0, le=1, description="Exponent of the weight below `x_max`."
+    )
+    iterations: Count = Field(default=50, description="Passes over the co-occurrences.")
     learning_rate: LearningRate = 0.05
     seed: Seed = 1
 
@@ -60,7 +66,7 @@ class GloveSettings(Settings):
 class AlcSettings(Settings):
     window: Window = 5
     weighting: Weighting = Field(
-        "log",
+        default="log",
         description="`log` weighs each word by its log count; "
         "a number keeps the words at least that frequent, at equal weight.",
     )

@@ -31,15 +31,12 @@ class Batch(NamedTuple):
     negatives: int
     slots: Indexes
     targets: Indexes
-    # slots by dimensions
     hidden: Rows
     gradients: Rows
-    # slots by targets
     scores: Rows
     positive_weights: Rows
     negative_weights: Rows
     steps: Rows
-    # others
     steps_by_target: Rows
     hidden_products: Rows
     target_sums: Rows
@@ -51,11 +48,15 @@ def make_batch(model: Model, size: int, negatives: int, window: int) -> Batch:
     targets = negatives + round_up(size + 2 * window, TILE)
     queued = np.zeros(_QUEUED_ROWS_A_CENTER * size + targets, dtype=np.int32)
     return Batch(
-        negatives,
-        np.arange(size, dtype=np.int32),
-        np.zeros(targets, dtype=np.int32),
-        *(zero_rows(size, dim) for _ in range(2)),
-        *(zero_rows(size, targets) for _ in range(4)),
+        negatives=negatives,
+        slots=np.arange(size, dtype=np.int32),
+        targets=np.zeros(targets, dtype=np.int32),
+        hidden=zero_rows(size, dim),
+        gradients=zero_rows(size, dim),
+        scores=zero_rows(size, targets),
+        positive_weights=zero_rows(size, targets),
+        negative_weights=zero_rows(size, targets),
+        steps=zero_rows(size, targets),
         steps_by_target=np.zeros((targets, size), dtype=np.float32),
         hidden_products=zero_rows(size, size),
         target_sums=zero_rows(2, targets),

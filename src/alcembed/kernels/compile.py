@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 # Numba notices changes in a kernel's own file only. These hold parts of other files' kernels.
 _SHARED = ("kernels/*.py", "fasttext/*.py", "corpus/encoded.py")
+_njit: Any = numba.njit  # its type hints lack the options used here
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
 
 
@@ -47,7 +48,7 @@ def _compile_cached(function: Callable[..., Any], **options: Any) -> Any:
     settings = vars(numba.config)
     theirs, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
     try:
-        return numba.njit(function, cache=folder is not None, **_OPTIONS, **options)
+        return _njit(function, cache=folder is not None, **_OPTIONS, **options)
     finally:
         settings["CACHE_DIR"] = theirs
 
@@ -64,7 +65,7 @@ def hot_kernel(function: Callable[..., Any]) -> Any:
 
 def helper(function: Callable[..., Any]) -> Any:
     """A part of a kernel. It allocates nothing, and only other compiled code can call it."""
-    return numba.njit(
+    return _njit(
         function,
         **_OPTIONS,
         _nrt=False,

@@ -7,9 +7,9 @@ are generic LLVM instructions, so they compile for any CPU. None of them checks 
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from alcembed.kernels.compile import target_cpu
 
@@ -21,6 +21,7 @@ def _lanes() -> int:
     return 8 if "+avx" in features else 4
 
 
+intrinsic: Any = extending.intrinsic  # its type hints count `typing` among the arguments
 LANES = _lanes()
 _FLOAT, _INT32 = ir.FloatType(), ir.IntType(32)
 _REGISTER = ir.VectorType(_FLOAT, LANES)
