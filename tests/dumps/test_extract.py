@@ -23,7 +23,9 @@ def multistream(*parts):
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(stage, "_MIN_PARALLEL_MEGABYTES", 0)
+
     def text_and_counts(content, language="en", **options):
         (tmp_path / "wiki.dump").write_bytes(content)
         counts = extract([tmp_path / "wiki.dump"], language, tmp_path / "text.txt", **options)

@@ -17,6 +17,7 @@ from alcembed.shards import sharded_output
 from alcembed.text.markup.links import LANGUAGE_CODE
 from alcembed.workers import process_map
 
+_MIN_PARALLEL_MEGABYTES = 0.5  # below this, starting workers takes longer than the work
 _START: Record = {"file": 0, "end": 0, "read": 0, "articles": 0, "paragraphs": 0, "dropped": {}}
 
 
@@ -34,6 +35,8 @@ def extract(
     _check_targets(files, output, record, resume)
     refuse_copies(files)
     megabytes = [file.stat().st_size / 1e6 for file in files]
+    if sum(megabytes) < _MIN_PARALLEL_MEGABYTES:
+        threads = 1
     with (
         process_map(threads) as map_batches,
         sharded_output(output, resume, files, {"language": code}) as shards,
