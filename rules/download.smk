@@ -37,7 +37,7 @@ rule refresh:
 # The manifest is not declared, so that it outlives a failure, and an equal one re-runs nothing.
 rule refresh_dump:
     output:
-        temp(touch("work/{name}/refreshed")),
+        touch("work/{name}/refreshed"),
     log:
         "logs/{name}/refresh_dump.log",
     localrule: ON_SUBMIT_HOST

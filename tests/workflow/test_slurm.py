@@ -1,4 +1,4 @@
-"""States and limits that a one-node cluster cannot be made to show, from stand-ins for its tools."""
+"""States and limits that a one-node cluster cannot show, from stand-ins for SLURM's tools."""
 
 import asyncio
 import os

@@ -5,6 +5,7 @@ does, so that the next run never finds a stranger writing to its files.
 """
 
 import os
+import resource
 import signal
 import socket
 import subprocess
@@ -33,6 +34,13 @@ def _end_with(parent: int) -> None:
     _end_command()
 
 
+def _usage() -> str:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    megabytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    seconds = used.ru_utime + used.ru_stime
+    return f"Used {seconds:.1f} CPU-seconds, and {megabytes:.0f} MB in the largest process."
+
+
 def run_logged(log_path: Path, arguments: list[str]) -> int:
     label = log_path.with_suffix("").as_posix().removeprefix("logs/")
     parent = os.getppid()
@@ -53,6 +61,8 @@ def run_logged(log_path: Path, arguments: list[str]) -> int:
         status = command.wait()
         if status < 0:
             log.write(f"error: killed by {signal.Signals(-status).name}.\n".encode())
+        elif status == 0:
+            log.write(f"{_usage()}\n".encode())
     return 128 - status if status < 0 else status
 
 

@@ -103,9 +103,10 @@ class Plan:
     def for_each(self, files: Callable[[str], list[str]]) -> list[str]:
         return [path for name in self.names for path in files(name)]
 
-    def unmark_incomplete_sets(self) -> None:
-        """Have `export` run again where a file of its was deleted, which Snakemake cannot see."""
+    def clear_stale_marks(self) -> None:
+        """Have `refresh` run each time, and `export` again if one of its files was deleted."""
         for name in self.names:
+            Path("work", name, "refreshed").unlink(missing_ok=True)
             results = Path("results", name)
             for kind in self[name].settings.models:
                 mark = results / kind / PUBLISHED_MARK

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -11,10 +11,9 @@ from typing import IO, Any
 import psutil
 from snakemake.settings.types import DeploymentMethod
 
-from alcembed.errors import AlcembedError, import_extra
+from alcembed.errors import AlcembedError
 from alcembed.files import read_record, write_record
 from alcembed.progress import log
-from alcembed.text.settings import require_tokenizer
 from alcembed.workflow import slurm, software
 from alcembed.workflow.config_file import merged, read_layers
 from alcembed.workflow.failures import describe_failures
@@ -28,7 +27,6 @@ MAX_CONNECTIONS = 3
 _STATE = Path(".snakemake/alcembed")
 _RECORD = _STATE / "run.json"
 _RECORD_VARIABLE = "ALCEMBED_RUN_RECORD"
-_FETCHING = {"resolve_dump", "refresh_dump", "download"}
 
 
 @contextmanager
@@ -54,9 +52,10 @@ class Run:
         self.sizing = Sizing(self.plan, self._on_cluster)
         if workflow.is_main_process:
             self._limit_resources()
-            self.plan.unmark_incomplete_sets()
+            self.plan.clear_stale_marks()
             if workflow.output_settings.dryrun:
-                for problem in self._missing_software(self.plan.names):
+                needs = software.all_needs(self.plan[name] for name in self.plan.names)
+                for problem in software.problems(needs, self._with_conda):
                     log(f"warning: {problem}")
 
     def _read_plan(self) -> Plan:
@@ -80,28 +79,12 @@ class Run:
             if name not in given.keys():  # noqa: SIM118 (its `in` takes no names)
                 self._workflow.register_resource(name, limit)
 
-    def _missing_software(self, names: Iterable[str]) -> list[str]:
-        problems = []
-        for source in map(self.plan.__getitem__, names):
-            settings = source.settings
-            try:
-                if "glove" in settings.models and settings.glove.engine == "reference":
-                    software.require_reference_glove(self._with_conda)
-                if self._with_conda:
-                    continue
-                require_tokenizer(source.tokenizer)
-                if "fasttext" in settings.models and settings.fasttext.engine == "reference":
-                    import_extra("fasttext", "reference", "fastText's `reference` engine")
-            except AlcembedError as error:
-                problems.append(str(error))
-        return list(dict.fromkeys(problems))
-
     def start(self) -> None:
         """Before the first job of a real run."""
         with _plain_errors():
-            jobs = self._workflow.dag.needrun_jobs()
-            names = {job.wildcards.get("name") for job in jobs if job.rule.name not in _FETCHING}
-            if problems := self._missing_software(sorted(names - {None})):
+            jobs = [job for job in self._workflow.dag.needrun_jobs() if job.wildcards]
+            needs = [(self.plan[job.wildcards.name], job.rule.name) for job in jobs]
+            if problems := software.problems(needs, self._with_conda):
                 raise AlcembedError("\n".join(problems))
             self._take_lock()
             self._end_jobs_of_recorded_run()

@@ -8,6 +8,9 @@ import time
 from alcembed.config import ClusterSettings
 from alcembed.errors import AlcembedError
 
+INTERRUPTED = {"TIMEOUT", "PREEMPTED", "NODE_FAIL"}
+FAILED = {"FAILED", "CANCELLED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE"} | INTERRUPTED
+
 _SECONDS_TO_ANSWER = 120
 _SECONDS_TO_END = 600
 
@@ -67,21 +70,25 @@ def require_plain_paths(python: str, paths: list[str]) -> None:
             )
 
 
-def job_states(run_name: str, states: str = "all") -> dict[str, str]:
+def job_states(run_name: str) -> dict[str, str]:
     """The state of each job of a run that the controller still knows."""
-    selection = (f"--name={run_name}", f"--states={states}")
+    selection = (f"--name={run_name}", "--states=all")
     rows = _ask("squeue", "--all", "--noheader", "--format=%i|%T", *selection)
     return {row[0]: row[1] for row in rows}
 
 
+def _unfinished(run_name: str) -> list[str]:
+    ended = FAILED | {"COMPLETED"}
+    return [job for job, state in job_states(run_name).items() if state not in ended]
+
+
 def end_jobs(run_name: str) -> int:
     """Cancel a run's jobs and wait until none can write any more. Returns how many there were."""
-    unfinished = "PENDING,CONFIGURING,RUNNING,SUSPENDED,COMPLETING"
-    jobs = job_states(run_name, unfinished)
+    jobs = _unfinished(run_name)
     if jobs:
         _ask("scancel", "--quiet", *jobs)
     deadline = time.monotonic() + _SECONDS_TO_END
-    while left := jobs and job_states(run_name, unfinished):
+    while left := jobs and _unfinished(run_name):
         if time.monotonic() > deadline:
             raise AlcembedError(
                 f"SLURM has not ended the jobs {', '.join(left)} of an earlier run. "

@@ -1,14 +1,20 @@
-"""Which Python a rule's command runs on, with and without conda."""
+"""Which Python a rule's command runs on, and whether that has all that the rule needs."""
 
 import os
 import shlex
 import sys
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
 import alcembed
-from alcembed.errors import AlcembedError
+from alcembed.errors import AlcembedError, import_extra
 from alcembed.files import atomic_folder
+from alcembed.text.settings import require_tokenizer
+from alcembed.workflow.sources import Source
+
+# A source, and the name of a rule that is to run on it.
+Need = tuple[Source, str]
 
 GLOVE_PYTHON_VARIABLE = "ALCEMBED_GLOVE_PYTHON"
 _LENT_PACKAGE = Path(".snakemake/alcembed/package")
@@ -42,8 +48,33 @@ def glove_python() -> str:
     return os.environ.get(GLOVE_PYTHON_VARIABLE, "python")
 
 
-def require_reference_glove(with_conda: bool) -> None:
-    if not with_conda and GLOVE_PYTHON_VARIABLE not in os.environ:
+def all_needs(sources: Iterable[Source]) -> Iterator[Need]:
+    """What a run from the start would need, for a dry run's warnings."""
+    for source in sources:
+        yield source, "tokenize"
+        if "fasttext" in source.settings.models:
+            yield source, "train_fasttext"
+        if "glove" in source.settings.models and source.settings.glove.engine == "reference":
+            yield source, "train_glove_reference"
+
+
+def problems(needs: Iterable[Need], with_conda: bool) -> list[str]:
+    """What is not installed, each with its remedy. Conda brings all that a rule needs."""
+    found = []
+    for source, rule in [] if with_conda else needs:
+        try:
+            _require(source, rule)
+        except AlcembedError as error:
+            found.append(str(error))
+    return list(dict.fromkeys(found))
+
+
+def _require(source: Source, rule: str) -> None:
+    if rule == "tokenize":
+        require_tokenizer(source.tokenizer)
+    elif rule == "train_fasttext" and source.settings.fasttext.engine == "reference":
+        import_extra("fasttext", "reference", "fastText's `reference` engine")
+    elif rule == "train_glove_reference" and GLOVE_PYTHON_VARIABLE not in os.environ:
         raise AlcembedError(
             "GloVe's `reference` engine runs only on Python 3.8, in an environment of its own. Add "
             f"`--sdm conda`, or set {GLOVE_PYTHON_VARIABLE} to a Python with glove-python-binary."

@@ -11,11 +11,9 @@ from typing import Any
 
 from alcembed.errors import AlcembedError
 from alcembed.progress import log
-from alcembed.workflow.slurm import job_states
+from alcembed.workflow.slurm import FAILED, INTERRUPTED, job_states
 
 FORGOTTEN = "no longer known"
-_INTERRUPTED = {"TIMEOUT", "PREEMPTED", "NODE_FAIL"}
-_FAILED = {"FAILED", "CANCELLED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE", FORGOTTEN}
 
 
 class Supervisor:
@@ -53,7 +51,7 @@ class Supervisor:
                 if has_outputs:
                     submission.aux["slurm_logfile"].unlink(missing_ok=True)
                 self._executor.report_job_success(submission)
-            elif state in _FAILED | _INTERRUPTED:
+            elif state in FAILED | {FORGOTTEN}:
                 self._report_failure(submission, state)
             else:
                 yield submission
@@ -62,7 +60,7 @@ class Supervisor:
         job, slurm_log = submission.job, submission.aux["slurm_logfile"]
         self.failures[job] = (state, slurm_log)
         # However long a training is, it does not run out of attempts while each gets further.
-        if state in _INTERRUPTED and job.attempt > job.restart_times > 0 and self._got_further(job):
+        if state in INTERRUPTED and job.attempt > job.restart_times > 0 and self._got_further(job):
             job.attempt -= 1
         message = f"SLURM job {submission.external_jobid} is {state}. "
         self._executor.report_job_error(submission, msg=message, aux_logs=[str(slurm_log)])
