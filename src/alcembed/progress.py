@@ -70,7 +70,7 @@ def _bar(task: str, meter: _Meter) -> Iterator[Advance]:
         TextColumn("{task.fields[status]}", markup=False),
     )
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        row = bar.add_task(task, total=meter.total, completed=meter.done, status="")
+        row = bar.add_task(task, total=meter.total, completed=int(meter.done), status="")
 
         def advance(amount: float) -> None:
             meter.done += amount
