@@ -20,8 +20,13 @@ from alcembed.parallel import available_cores
 LOOP = """
 import sys, unicodedata
 {setup}
+if sys.argv[2] == "zh":
+    import opencc
+    one_script = opencc.OpenCC("s2tw").convert
+else:
+    one_script = str
 for line in open(sys.argv[1], encoding="utf-8"):
-    line = unicodedata.normalize("NFC", line).lower()
+    line = one_script(unicodedata.normalize("NFC", line).lower())
     print(" ".join(w for w in split(line) if w.isalnum() or any(map(str.isalnum, w))))
 """
 LOOP_SETUPS = {
@@ -67,7 +72,7 @@ def row(language: str, tokenizer: str, text: bytes, threads: int, file: Path) ->
     file.write_bytes(text)
     ours = ["-m", "alcembed", "tokenize", f"--language={language}", f"--tokenizer={tokenizer}"]
     one, several = (seconds(*ours, f"--threads={n}", file) for n in (1, threads))
-    loop = seconds("-c", LOOP.format(setup=LOOP_SETUPS[tokenizer]), file)
+    loop = seconds("-c", LOOP.format(setup=LOOP_SETUPS[tokenizer]), file, language)
     return (
         f"| {language} | {tokenizer} | {len(text) / 1e6:.2g} | {one:.2f} | {several:.2f} "
         f"| {loop:.2f} | {loop / several:.1f}× |"

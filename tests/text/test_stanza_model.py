@@ -75,6 +75,10 @@ def test_a_line_does_not_depend_on_its_neighbours(tokenizer):
     assert lines[-1].replace(" ", "") == texts[-1]
 
 
+def test_token_longer_than_the_model_was_trained_on(tokenizer):
+    assert tokenizer("軟件" + "x" * 700 + "軟件") == ["軟件", "x" * 700, "軟件"]
+
+
 @pytest.mark.parametrize(("content", "message"), [(None, "holds 0"), (b"junk", "not a tokenizer")])
 def test_missing_or_damaged_model(tmp_path, content, message):
     if content:

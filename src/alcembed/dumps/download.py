@@ -112,7 +112,7 @@ def _receive(client: httpx.Client, url: str, file: Path, task: str) -> None:
             file.open("ab" if have else "wb") as stored,
             progress(task, total / 1e6, "MB", have / 1e6) as advance,
         ):
-            for chunk in response.iter_raw():
+            for chunk in response.iter_bytes():
                 stored.write(chunk)
                 advance(len(chunk) / 1e6)
 

@@ -80,6 +80,8 @@ def stanza_segmenter(model: Path) -> Segmenter:
                 dir=folder,
                 processors="tokenize",
                 tokenize_model_path=str(model),
+                # Stanza turns a longer token into <UNK>. No sentence that it gets is this long.
+                tokenize_max_seqlen=1000,
                 download_method=None,
                 allow_unknown_language=True,
                 use_gpu=False,
