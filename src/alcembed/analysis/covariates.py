@@ -27,7 +27,7 @@ def as_list(names: Names) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """A name is a column in any letter case, `document`, or a period of the `date` column."""
+    """A name is a column in any letter case, or else `document` (the row) or a period."""
 
     frame: pd.DataFrame
     date: str | None = None
@@ -57,12 +57,12 @@ class Covariates:
 
     def _find(self, name: str) -> pd.Series:
         key = name_key(name)
-        if key == DOCUMENT:
-            return pd.Series(np.arange(1, len(self.frame) + 1))
         if name in self.names:
             return _tidied(self.frame[name])
         if matching := [column for column in self.names if name_key(column) == key]:
             return _tidied(self.frame[matching[0]])
+        if key == DOCUMENT:
+            return pd.Series(np.arange(1, len(self.frame) + 1))
         if key in PERIODS:
             return periods(self.column(self._date_column(key)), key, self.date_format)
         raise AlcembedError(
@@ -70,13 +70,9 @@ class Covariates:
         )
 
     def _date_column(self, period: str) -> str:
-        if self.date and name_key(self.date) not in PERIODS:
-            return self.date
-        if self.date:
-            # `date="day"` names a column, which must not be taken for a period again.
-            named = [name for name in self.names if name_key(name) == name_key(self.date)]
-        else:
-            named = [name for name in self.names if name_key(name) == "date"] or [
+        named = [name for name in self.names if name_key(name) == name_key(self.date or "date")]
+        if not (named or self.date):
+            named = [
                 name
                 for name in self.names
                 if "date" in name_key(name).split("_") or self.frame[name].dtype.kind == "M"
@@ -125,13 +121,15 @@ def require_numbers_or_labels(values: pd.Series) -> None:
     numbers = [label for label in labels if _NUMBER_LIKE.fullmatch(label)]
     is_period = all(re.fullmatch(r"\d{4}", label) for label in labels)
     if 2 * len(numbers) > len(labels) and not is_period:
-        odd = min(
-            labels, key=lambda label: (label in numbers, not set(label) - set("0123456789.-"))
-        )
+        odd = min(labels, key=lambda label: (label in numbers, _is_plain(label), -len(label)))
         raise AlcembedError(
             f"{values.name} looks like numbers but is text, with values such as {odd!r}. "
             f"Write numbers as -1234.5, or use C({values.name}) to treat them as labels."
         )
+
+
+def _is_plain(number: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+(\.\d+)?", number))
 
 
 def is_value(value: object, wanted: object) -> bool:

@@ -17,6 +17,8 @@ from alcembed.errors import AlcembedError
 INTERCEPT = "Intercept"
 MAX_TERMS = 64
 
+# `C(party, ...)[T.R]` and `party[T.R]` both become `party_R`.
+_CODING = re.compile(r"\bC\(`?([^,()`]+)`?(?:,.*?)?\)(?=\[(?:T\.)?[^\]]*\](?::|$))")
 _LEVEL = re.compile(r"\[(?:T\.)?(.*?)\](?=:|$)")
 
 
@@ -72,7 +74,8 @@ class ModelFormula:
         except (FormulaicError, TypeError, ValueError) as error:
             raise _refusal(self.text, error) from error
         _require_few(built.shape[1], self.text)
-        terms = [_LEVEL.sub(r"_\1", name) for name in built.model_spec.column_names]
+        names = (_CODING.sub(r"\1", name) for name in built.model_spec.column_names)
+        terms = [_LEVEL.sub(r"_\1", name) for name in names]
         design = Design(terms, built.toarray().astype(np.float64))
         _require_independent(design)
         return design

@@ -58,7 +58,8 @@ class Hits:
         own = pd.DataFrame({"match": contexts.forms(rows), "context": contexts.texts(rows)})
         own.insert(0, DOCUMENT, contexts.documents + 1)
         theirs = covariates.frame[covariates.names].take(contexts.documents)
-        return own.join(theirs.reset_index(drop=True), rsuffix="_covariate")
+        theirs = theirs.rename(columns={name: f"{name}_covariate" for name in own})
+        return own.join(theirs.reset_index(drop=True))
 
     def where(self, mask: Any = None, /, **allowed: Any) -> Self:
         """The hits with these values, as in `where(party=["D", "R"], year=2020)`, or of a mask."""

@@ -11,27 +11,29 @@ from alcembed.errors import AlcembedError
 # documents' commonest words are common in the model.
 COMMONEST_IN_CORPUS = 200
 COMMON_IN_MODEL = 10_000
-FEWEST_TO_JUDGE = 30
-FOREIGN_BELOW = 0.15
+FEWEST_TO_JUDGE = 20
+FOREIGN_BELOW = 0.2
 DOUBTFUL_BELOW = 0.75
 
 
 def require_same_language(corpus: Corpus) -> None:
-    commonest = largest(corpus.counts.astype(float), COMMONEST_IN_CORPUS)
+    ranked = largest(corpus.counts.astype(float), 10 * COMMONEST_IN_CORPUS)
+    # Numbers are the same in every language.
+    commonest = [i for i in ranked if corpus.types[i][0].isalpha()][:COMMONEST_IN_CORPUS]
+    if len(commonest) < FEWEST_TO_JUDGE:
+        return
     ranks = corpus.word_ids[commonest]
     familiar = np.mean((ranks >= 0) & (ranks < COMMON_IN_MODEL))
-    if familiar >= DOUBTFUL_BELOW or len(commonest) < FEWEST_TO_JUDGE:
+    if familiar >= DOUBTFUL_BELOW:
         return
     # A special subject or a small model lowers that share too, and stop words tell them apart.
-    words = {corpus.types[i] for i in commonest}
-    shares = {
-        code: len(words & stopwordsiso.stopwords(code)) / len(words)
-        for code in sorted(stopwordsiso.langs())
-    }
-    own, likeliest = corpus.space.language, max(shares, key=shares.__getitem__)
-    own_share = shares.get(own, familiar / 2)
-    is_other = shares[likeliest] > max(2 * own_share, 0.2)
-    if is_other or (familiar < FOREIGN_BELOW and own_share < FOREIGN_BELOW):
+    words, own = {corpus.types[i] for i in commonest}, corpus.space.language
+    stops = {code: words & stopwordsiso.stopwords(code) for code in sorted(stopwordsiso.langs())}
+    likeliest = max(stops, key=lambda code: len(stops[code]))
+    known = {word for word in words if word in corpus.space.ids}
+    ours, theirs = stops.get(own, known), stops[likeliest]
+    is_other = len(theirs - ours) > max(3 * len(ours - theirs), len(words) / 8)
+    if is_other or (familiar < FOREIGN_BELOW and len(ours) < FOREIGN_BELOW * len(words)):
         raise AlcembedError(
             f"The model is for `{own}`, but the documents look like "
             f"{f'`{likeliest}`' if is_other else 'another language'}: only {familiar:.0%} of their "

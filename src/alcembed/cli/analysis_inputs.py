@@ -32,11 +32,13 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def flat(**given: Any) -> None:
+        from alcembed.analysis.results import AnalysisWarning
+
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         with warnings.catch_warnings():
             # The commands print these as notes.
-            warnings.filterwarnings("ignore", category=UserWarning, module="alcembed|typer")
+            warnings.simplefilter("ignore", AnalysisWarning)
             command(**given)
 
     parameters = [

@@ -1,0 +1,176 @@
+"""Time loading a model and each analysis, through Python and the command line.
+
+    python scripts/benchmarks/analysis.py --data DIR [--words 500000] [--peer]
+
+DIR holds conText's sample in context/. The large model is that sample's 500 words followed by
+random ones, and the large corpus is its speeches over and over.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+import alcembed
+from alcembed.analysis.statistics.fit import ClusteredFit
+from alcembed.analysis.statistics.jackknife import debiased_norms
+from alcembed.corpus.vocabulary import Vocabulary
+from alcembed.formats import model_folder
+from alcembed.formats.vector_export import write_text_vectors
+
+CONTEXT_SECONDS = 150
+COPIES = (1, 8, 75)
+ANALYSES = {
+    "neighbors": (lambda hits: hits.neighbors("party"), "--by party"),
+    "similarity": (lambda hits: hits.similarity("reform", "party"), "--by party --words reform"),
+    "ratio": (lambda hits: hits.ratio("party"), "--by party"),
+    "nearest-contexts": (lambda hits: hits.nearest_contexts("party"), "--by party"),
+    "senses": (lambda hits: hits.senses(), ""),
+    "regress": (lambda hits: hits.regress("party+gender"), "--formula party+gender"),
+}
+
+
+def cpu_seconds():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(work, *arguments, **options):
+    """The result, and the wall and CPU seconds as a cell."""
+    wall, cpu = time.perf_counter(), cpu_seconds()
+    result = work(*arguments, **options)
+    return result, f"{time.perf_counter() - wall:.2f} ({cpu_seconds() - cpu:.2f})"
+
+
+def command(*arguments):
+    line = [sys.executable, "-m", "alcembed", *map(str, arguments)]
+    return timed(subprocess.run, line, check=True, capture_output=True)[1]
+
+
+def print_table(header, rows):
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def write_large_model(small, folder, size):
+    folder.mkdir()
+    words = small.words + [f"word{i}" for i in range(size - len(small.words))]
+    vectors = np.random.default_rng(0).standard_normal((size, 300), np.float32) / 4
+    vectors[: len(small.words)] = small.vectors
+    np.save(folder / model_folder.VECTORS_FILE, vectors)
+    model_folder.write_transform(folder / model_folder.TRANSFORM_FILE, small.transform, vectors)
+    Vocabulary(pa.array(words), np.arange(size, 0, -1)).save(folder)
+    tokenizer = {"settings": small.space.tokenizer.settings.model_dump(), "probes": []}
+    record = {"format_version": model_folder.FORMAT_VERSION, "tokenizer": tokenizer}
+    (folder / model_folder.RECORD_FILE).write_text(json.dumps(record))
+    write_text_vectors(folder / "vectors.vec", words, vectors, header=True)
+
+
+def against_context(small, speeches):
+    hits = small.contexts(speeches, "immigrants", text="tokens", tokenized=True, window=6)
+    times = []
+    with threadpool_limits(1):
+        for _ in range(8):
+            start = time.process_time()
+            hits.regress("party + gender", cluster=None, permutations=100)
+            times.append(time.process_time() - start)
+    seconds = np.median(times)
+    design = np.c_[np.ones(len(hits)), hits.table.party == "R", hits.table.gender == "M"]
+
+    def norms(rows):
+        return debiased_norms(ClusteredFit(design[rows], hits.embeddings[rows], rows), "stata")
+
+    rows = np.arange(len(hits))
+    refitted = [norms(np.delete(rows, row)).debiased for row in rows]
+    gap = np.abs(norms(rows).deletions / refitted - 1).max()
+    print_table(
+        ["288 contexts, 2 covariates, jackknife, 100 permutations", "Result"],
+        [
+            ["conText 3.0.1, CPU seconds (not run here; AMD Zen 5)", f"{CONTEXT_SECONDS}"],
+            ["alcembed, CPU seconds on one thread, median of 8", f"{seconds:.3f}"],
+            ["Times as fast", f"{CONTEXT_SECONDS / seconds:,.0f}"],
+            ["Largest relative gap between downdating and refitting", f"{gap:.0e}"],
+        ],
+    )
+
+
+def loading(folder, transform, peer):
+    model, opening = timed(alcembed.load, folder)
+    text = folder / "vectors.vec"
+    published = timed(alcembed.load, vectors=text, transform=transform, language="en")[1]
+    rows = [
+        ["`load` of our folder", opening],
+        ["First `model.neighbors`", timed(model.neighbors, "reform")[1]],
+        ["Later `model.neighbors`", timed(model.neighbors, "border")[1]],
+        ["`alcembed neighbors`, start to end", command("neighbors", folder, "reform")],
+        ["`load` of a `.vec` and an `.rds`", published],
+    ]
+    if peer:
+        from gensim.models import KeyedVectors
+
+        rows.append(["gensim, the `.vec`", timed(KeyedVectors.load_word2vec_format, text)[1]])
+    print_table([f"{len(model.words):,} words", "Seconds (CPU)"], rows)
+    return model
+
+
+def analyses(model, folder, speeches):
+    columns = {}
+    for copies in COPIES:
+        path = folder / f"speeches{copies}.csv"
+        pd.concat([speeches[["party", "gender", "text"]]] * copies).to_csv(path, index=False)
+        corpus, reading = timed(model.read, path)
+        hits, finding = timed(model.contexts, corpus, "immigr*")
+        columns[f"Python, {len(hits):,} hits"] = [
+            reading,
+            finding,
+            *(timed(analyse, hits)[1] for analyse, _ in ANALYSES.values()),
+            timed(hits.regress, "party+gender", cluster=None)[1],
+            timed(model.refit, corpus)[1],
+        ]
+        if copies in (COPIES[0], COPIES[-1]):
+            search = [folder, path, "--pattern", "immigr*"]
+            extras = [(name, extra) for name, (_, extra) in ANALYSES.items()]
+            extras = [("contexts", ""), *extras, ("regress", f"{extras[-1][1]} --cluster none")]
+            columns[f"Command, {len(hits):,} hits"] = [
+                "",
+                *(command("analyze", name, *search, *extra.split()) for name, extra in extras),
+                command("analyze", "refit", folder, path),
+            ]
+    steps = ["read and tokenize", "contexts", *ANALYSES, "regress by hit", "refit"]
+    names = sorted(columns, key=lambda name: name.startswith("Command"))
+    print_table(["Seconds (CPU)", *names], zip(steps, *map(columns.get, names), strict=True))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--words", type=int, default=500_000)
+    parser.add_argument("--peer", action="store_true", help="also time gensim's reader")
+    arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", "The local A")
+    sample = arguments.data / "context"
+    transform = sample / "transform.rds"
+    small = alcembed.load(vectors=sample / "glove_vectors.txt", transform=transform, language="en")
+    speeches = pd.read_csv(sample / "speeches.tsv", sep="\t")
+    against_context(small, speeches)
+    # The first fit imports Numba and may compile, which is no part of the times below.
+    small.refit(speeches)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "model"
+        write_large_model(small, folder, arguments.words)
+        analyses(loading(folder, transform, arguments.peer), folder, speeches)
+
+
+if __name__ == "__main__":
+    main()

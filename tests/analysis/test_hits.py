@@ -1,0 +1,163 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from alcembed import AlcembedError
+from alcembed.analysis.results import AnalysisWarning
+from tests.support.analysis import MONEY, RIVER
+
+
+def test_each_party_has_its_own_neighbours(hits):
+    table = hits.neighbors("Party", 3, candidates=[*RIVER, *MONEY, "unknown"]).table
+    assert set(table["word"][table["Party"] == "Green"]) <= set(RIVER)
+    assert set(table["word"][table["Party"] == "Blue"]) <= set(MONEY)
+    assert table["similarity_debiased"].between(table["ci_low"], table["ci_high"]).all()
+
+
+def test_candidates_from_the_contexts(model):
+    hits = model.contexts(["mud bank cash", "fish bank", "loan"], "bank")
+    for candidates, more in (("contexts", set()), ("corpus", {"bank", "loan"})):
+        found = hits.neighbors(candidates=candidates, bootstraps=0)["word"]
+        assert set(found) == {"mud", "cash", "fish"} | more
+
+
+def test_similarity_by_period_and_group(hits):
+    table = hits.similarity(["River"], ["quarter", "party"]).table
+    assert list(table["quarter"]) == ["2020-Q1"] * 2 + ["2020-Q2"] * 2
+    blue, green = table["similarity"].to_numpy().reshape(2, 2).T
+    assert (green > blue + 0.2).all()
+    assert table["hits"].sum() == len(hits)
+
+
+def test_a_higher_level_widens_the_interval(hits):
+    narrow, wide = (hits.similarity("loan", level=level).table.iloc[0] for level in (0.9, 0.99))
+    assert wide.ci_low < narrow.ci_low < narrow.ci_high < wide.ci_high
+
+
+def test_the_ratio_finds_the_difference_that_is_there(hits):
+    table = hits.ratio("party", "green", words=["river", "loan"]).table.set_index("word")
+    assert table.ci_low["river"] > 1 > table.ci_high["loan"]
+    assert (table.p_value == 0.001).all()
+    assert (hits.ratio("gender", words=["river", "loan"])["p_value"] > 0.05).all()
+
+
+def test_senses_are_the_two_parties(hits):
+    result = hits.senses(2, 3, candidates=RIVER + MONEY)
+    agreement = pd.crosstab(result.instances["sense"], result.instances["party"]).max(axis=1)
+    assert agreement.sum() > 0.95 * len(hits)
+    assert all(
+        set(part) <= set(RIVER) or set(part) <= set(MONEY)
+        for _, part in result.table.groupby("sense")["word"]
+    )
+
+
+def test_nearest_contexts_within_the_group(hits):
+    table = hits.nearest_contexts("gender", 20, within_group=True).table
+    assert table["in_group"].all()
+    assert not hits.nearest_contexts("gender", 20)["in_group"].all()
+
+
+def test_the_regression_tells_party_from_gender(hits):
+    table = hits.regress("bank ~ party + Gender + age", cluster="speaker").table
+    assert list(table) == [
+        *("term", "squared_norm", "squared_norm_debiased"),
+        *("std_error", "ci_low", "ci_high", "p_value"),
+    ]
+    assert list(table["term"]) == ["party_Green", "Gender_M", "age"]
+    assert list(table["p_value"] < 0.01) == list(table["ci_low"] > 0) == [True, False, False]
+
+
+def test_interactions_and_a_chosen_reference(hits):
+    terms = hits.regress("C(party, contr.treatment('Green')) * gender")["term"]
+    assert list(terms) == ["party_Blue", "gender_M", "party_Blue:gender_M"]
+
+
+def test_a_period_s_regression_is_that_of_its_hits(hits):
+    table = hits.regress("party", by="month").table
+    alone = hits.where(month="2020-03").regress("party").table
+    assert table[table["month"] == "2020-03"].iloc[0, 1:].tolist() == alone.iloc[0].tolist()
+
+
+def test_the_seed_fixes_the_draws(hits):
+    first, again, other = (hits.regress("gender", seed=seed)["p_value"][0] for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_copies_of_a_hit_within_a_document_add_no_certainty(model, speeches):
+    padded = speeches.assign(text=speeches.text + " xx xx xx xx xx ")
+    once, thrice = (
+        model.contexts(padded.assign(text=padded.text * times), "bank") for times in (1, 3)
+    )
+    errors = [hits.regress("party")["std_error"][0] for hits in (once, thrice)]
+    assert errors[1] == pytest.approx(errors[0], rel=0.01)
+    assert thrice.regress("party", cluster=None)["std_error"][0] < 0.7 * errors[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "formula", "message"),
+    [
+        ({"x": lambda f: f.party.where(f.index != 3, "Red")}, "x", "x = Red has only one document"),
+        ({"x": lambda f: f.party.where(f.index != 3)}, "x", "hits have no x.*document 4"),
+        ({"x": lambda f: f.party.where(f.index != 3, "green")}, "x", "both 'Green' and 'green'"),
+        ({"x": lambda f: 2 * f.age + 1}, "age + x", "x is collinear with Intercept, age"),
+        ({"x": lambda f: f.age.astype(str) + ",5"}, "x", "looks like numbers but is text"),
+        ({"x": lambda f: f.age.where(f.index != 3, np.inf)}, "x", "infinite"),
+        ({"x": lambda f: f.age * (f.index == 2)}, "x", "only one document"),
+        ({"x": lambda f: f.index // 2}, "C(x) * party", "limit is 64"),
+        ({"x": "same"}, "x", "x is same in every hit"),
+        ({}, "partyy", "no column 'partyy', only: party"),
+        ({}, "party +", "does not work"),
+        ({}, "1", "names no covariate"),
+    ],
+)
+def test_a_regression_without_meaning_is_refused(model, speeches, change, formula, message):
+    with pytest.raises(AlcembedError, match=message):
+        model.contexts(speeches.assign(**change), "bank").regress(formula)
+
+
+def test_a_column_named_document_is_the_default_cluster(model, speeches, hits):
+    own = model.contexts(speeches.assign(document=speeches.speaker), "bank").regress("party")
+    assert own.table.equals(hits.regress("party", cluster="speaker").table)
+
+
+def test_dropping_is_counted(model, speeches):
+    speeches.loc[0, "party"] = " "
+    hits = model.contexts(speeches, "bank").dropna("party")
+    assert hits.summary.dropped == {"no party": 1}
+    assert len(hits) == hits.summary.hits == len(hits.embeddings) == len(hits.table)
+    assert hits.table["document"].min() == 2
+
+
+def test_a_group_of_one_gets_a_message_and_no_number(model, speeches):
+    speeches.loc[1, "party"] = "Red"
+    hits = model.contexts(speeches, "bank")
+    with pytest.warns(AnalysisWarning, match="Left out party = Red.*only one document"):
+        assert set(hits.neighbors("party")["party"]) == {"Blue", "Green"}
+    with pytest.raises(AlcembedError, match="needs two groups"):
+        hits.ratio("party")
+    with pytest.raises(AlcembedError, match="party = Red has only one document"):
+        hits.where(party=["Red", "Blue"]).ratio("party")
+
+
+def test_few_clusters_are_said_to_bound_p(model, speeches):
+    with pytest.warns(AnalysisWarning, match="p cannot be expected below 0.062"):
+        model.contexts(speeches.head(6), "bank").regress("party")
+
+
+@pytest.mark.parametrize(
+    ("analyse", "label"),
+    [
+        (lambda hits: hits.neighbors("party", candidates=RIVER), "mud"),
+        (lambda hits: hits.similarity(["loan"], ["month", "party"]), "2020-04"),
+        (lambda hits: hits.similarity(["loan"], bootstraps=0), "loan"),
+        (lambda hits: hits.ratio("party"), "party: Green / Blue"),
+        (lambda hits: hits.ratio("party", words="mud", bootstraps=0, permutations=0), "mud"),
+        (lambda hits: hits.nearest_contexts("party"), "Blue"),
+        (lambda hits: hits.senses(), "Sense"),
+        (lambda hits: hits.regress("party"), "party_Green"),
+        (lambda hits: hits.regress("party", "quarter"), "2020-Q2"),
+    ],
+)
+def test_every_result_plots(hits, tmp_path, analyse, label):
+    analyse(hits).plot(tmp_path / "plot.svg")
+    assert f">{label}<" in (tmp_path / "plot.svg").read_text("utf-8")

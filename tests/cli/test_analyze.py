@@ -1,0 +1,73 @@
+import shlex
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import alcembed
+from alcembed.cli.analyze import app
+from tests.support.analysis import RIVER, make_speeches, write_model
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_model(tmp_path / "model")
+    speeches = make_speeches().rename(columns={"text": "Speech"})
+    speeches.loc[0, "party"] = None
+    speeches.to_excel("in.xlsx", engine="xlsxwriter", index=False, startrow=2)
+
+    def run(line):
+        result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
+
+    return run
+
+
+INPUT = "model in.xlsx --text speech"
+
+
+def test_neighbors_of_words(run):
+    lines = run("neighbors model River loan -n 2").stdout.splitlines()
+    assert lines[::3] == ["River", "loan"]
+    assert lines[1].split()[1] in RIVER
+
+
+def test_from_a_spreadsheet_to_a_plotted_regression(run, tmp_path):
+    line = f"analyze regress {INPUT} -p 'ban*' --formula 'party + gender' -o t.csv --plot t.png"
+    with pytest.raises(alcembed.AlcembedError, match="--drop-missing"):
+        run(line)
+    assert "Dropped: no party (1)" in run(f"{line} --drop-missing").stderr
+    hits = alcembed.load("model").contexts("in.xlsx", "ban*", text="speech").dropna("party")
+    pd.testing.assert_frame_equal(pd.read_csv("t.csv"), hits.regress("party + gender").table)
+    assert (tmp_path / "t.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("line", "column", "values"),
+    [
+        ("contexts -p bank --where party=green", "party", {"Green"}),
+        ("neighbors -p bank --by gender --candidates mud,loan", "word", {"mud", "loan"}),
+        ("similarity -p bank --by month --words mud --embed 'the of'", "word", {"mud", "the of"}),
+        ("ratio -p bank --by party --drop-missing -n 2", "neighbor_of", {"Blue", "Green"}),
+        ("nearest-contexts -p bank --by year", "year", {2020}),
+        ("senses -p bank -k 3 --stop-words en --padding all", "sense", {1, 2, 3}),
+        ("regress --whole-documents --formula age --cluster none", "term", {"age"}),
+        ("refit --save-transform a.npz", "transform", {"shipped", "local"}),
+    ],
+)
+def test_each_analysis(run, line, column, values):
+    run(f"analyze {line} {INPUT} --output t.csv")
+    assert set(pd.read_csv("t.csv")[column]) == values
+
+
+def test_a_note_is_printed_once(run, recwarn):
+    result = run(f"analyze regress {INPUT} -p bank --formula party --where document=2,3,4,5,6,7")
+    assert result.stderr.count("so few") == 1
+    assert not [warning for warning in recwarn if "so few" in str(warning.message)]
+
+
+def test_the_documents_are_never_overwritten(run):
+    with pytest.raises(alcembed.AlcembedError, match="among the documents"):
+        run(f"analyze contexts {INPUT} -p bank -o in.xlsx")

@@ -1,0 +1,34 @@
+import csv
+from zipfile import ZipFile
+
+import pandas as pd
+import pytest
+from python_calamine import CalamineWorkbook
+
+from alcembed.errors import AlcembedError
+from alcembed.formats.tables_out import write_table
+
+TEXTS = ["=1+1", "+a", "-a", "@a", "\t=a", "{=1+1}", "a\r=b", "007", "é"]
+FRAME = pd.DataFrame({"=word": TEXTS, "value": -1.5})
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.TSV", "\t")])
+def test_text_never_starts_a_formula(tmp_path, name, separator):
+    write_table(FRAME, tmp_path / name)
+    with (tmp_path / name).open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file, delimiter=separator)
+    assert header == ["'=word", "value"]
+    assert rows == [["'" * (i < 5) + text, "-1.5"] for i, text in enumerate(TEXTS)]
+
+
+def test_a_workbook_holds_text_as_it_is(tmp_path):
+    write_table(FRAME, tmp_path / "a.xlsx")
+    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    assert rows == [["=word", "value"], *([text, -1.5] for text in TEXTS)]
+    assert b"<f" not in ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
+
+
+def test_nothing_is_cut_to_fit_a_workbook(tmp_path):
+    with pytest.raises(AlcembedError, match="32,767 characters"):
+        write_table(pd.DataFrame({"text": ["a" * 40_000]}), tmp_path / "a.xlsx")
+    assert not list(tmp_path.iterdir())
