@@ -1,5 +1,6 @@
 """Two languages through a real SLURM, such as the one that slurm-up.sh starts on loopback."""
 
+import bz2
 import re
 import shutil
 import subprocess
@@ -77,10 +78,11 @@ def has_logged(folder, text):
 
 def test_a_cancelled_job_and_a_killed_snakemake_lose_no_work(tmp_path):
     clone, log = fresh_clone(tmp_path / "my clöne"), tmp_path / "snakemake.log"
+    bulgarian = bz2.decompress(BULGARIAN_DUMP.read_bytes()).decode("utf-16")
     started = []
     with dump_server() as server, log.open("w") as output:
         server.publish("enwiki", [ENGLISH_DUMP.read_bytes()])
-        server.publish("bgwiki", [BULGARIAN_DUMP.read_bytes()])
+        server.publish("bgwiki", [bz2.compress(bulgarian.encode())])
 
         def start():
             streams = {"stdout": output, "stderr": subprocess.STDOUT}
@@ -88,6 +90,11 @@ def test_a_cancelled_job_and_a_killed_snakemake_lose_no_work(tmp_path):
             return started[-1]
 
         try:
+            snakemake = start()
+            (unwatched,) = wait_for(lambda: slurm_jobs(log, "encode", "en"), seconds=400)
+            snakemake.kill()
+            wait_for(lambda: state_of(unwatched) == "COMPLETED")
+
             snakemake = start()
             wait_for(lambda: has_logged(clone, "Saved a snapshot"), seconds=400)
             (cancelled,) = slurm_jobs(log, "train_fasttext", "en")
@@ -121,6 +128,8 @@ def test_a_cancelled_job_and_a_killed_snakemake_lose_no_work(tmp_path):
     assert "mt: resolve_dump: No finished export of mtwiki" in summary
     assert "log: logs/mt/resolve_dump.latest.log" in summary
     assert not slurm_jobs(log, "download", "en")
-    # Jobs that finished while Snakemake was dead are on record too.
-    write_config(clone, CONFIG, {"languages": ["en", "bg"]})
-    assert planned(clone, "vectors") == set()
+    # The job that finished while Snakemake was dead was kept, and its settings are on record.
+    assert slurm_jobs(log, "encode", "en") == [unwatched]
+    write_config(clone, CONFIG, {"languages": ["en", "bg"], "overrides": {"en": {"min_count": 4}}})
+    stages = ["encode", "train_fasttext", "fit_transform.fasttext", "export.fasttext"]
+    assert planned(clone, "vectors") == {f"en/{stage}" for stage in stages}

@@ -7,14 +7,17 @@ from alcembed.files import write_record
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.sizing import Sizing
 
-CORPORA = {"mt": (2_000_000, 15_000), "en": (2_500_000_000, 490_000)}
+CORPORA = {"mt": (2e6, 15_000, 4e6), "en": (2.5e9, 490_000, 1.5e9)}
 
 
 @pytest.fixture(autouse=True)
 def encoded(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, (tokens, words) in CORPORA.items():
+    for name, (tokens, words, cells) in CORPORA.items():
         write_record(Path(f"work/{name}/encoded/corpus.json"), {"tokens": tokens, "words": words})
+        write_record(
+            Path(f"work/scratch/{name}/cooccurrences/cooccurrences.json"), {"cells": cells}
+        )
 
 
 def request(stage, name, attempt=1, on_cluster=True, **cluster):

@@ -29,8 +29,10 @@ def option(flag: str, value: object) -> list[str]:
 
 def input_files(paths: list[str]) -> list[Path]:
     """`paths`, with each folder replaced by the files under it."""
-    found = (sorted(path.rglob("*")) if path.is_dir() else [path] for path in map(Path, paths))
-    return [path for group in found for path in group if path.is_file()]
+    found = (
+        sorted(filter(Path.is_file, p.rglob("*"))) if p.is_dir() else [p] for p in map(Path, paths)
+    )
+    return [path for group in found for path in group]
 
 
 class Plan:
