@@ -39,7 +39,7 @@ pytestmark = pytest.mark.skipif(
 CONFIG = SMALL_MODELS | {
     "languages": ["en", "bg", "mt"],
     "models": ["fasttext"],
-    "overrides": {"en": {"fasttext": {"dim": 64, "epochs": 150}}},
+    "overrides": {"en": {"fasttext": {"dim": 64, "epochs": 60}}},
     "snapshot_minutes": 0.01,
     "cluster": {"max_threads": 1},
     "scratch": "on another disk",

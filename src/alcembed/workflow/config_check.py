@@ -70,7 +70,7 @@ def _validated(model: type[Model], values: Record, place: tuple[str, ...] = ()) 
 
 def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
     """The model of the section `key`, or None if that is a single setting."""
-    annotation = model.model_fields[key].annotation
+    annotation: Any = model.model_fields[key].annotation
     is_model = get_origin(annotation) is None and isinstance(annotation, type)
     return annotation if is_model and issubclass(annotation, BaseModel) else None
 

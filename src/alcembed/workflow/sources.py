@@ -7,7 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from alcembed.config import Config, CorpusSettings, TrainingSettings, WikipediaSettings
+from alcembed.config import (
+    Config,
+    CorpusSettings,
+    DumpSettings,
+    TrainingSettings,
+    WikipediaSettings,
+)
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES, find_language, language_code
 from alcembed.text.settings import TokenizerSettings, tokenizer_for
@@ -47,16 +53,15 @@ def find_sources(config: Config) -> dict[str, Source]:
         if not (_WIKIPEDIA_CODE.fullmatch(code) and (entry.dump_files or entry.tokenizer.name)):
             with _at("overrides"):
                 find_language(code)
-    shared = {key: getattr(config, key, []) for key in WikipediaSettings.model_fields}
+    shared = WikipediaSettings(**{key: getattr(config, key) for key in DumpSettings.model_fields})
     sources = {}
     for word in config.languages:
         for code in LANGUAGES if word == "all" else [word]:
             if code not in overrides:
                 with _at("languages"):
                     find_language(code)
-            settings = overrides.get(code) or WikipediaSettings.model_construct(**shared)
             with _at(f"overrides.{code}"):
-                sources[code] = _wikipedia(code, settings)
+                sources[code] = _wikipedia(code, overrides.get(code, shared))
     for name, corpus in config.corpora.items():
         with _at(f"corpora.{name}"):
             if name.lower() in [RESERVED_NAME, *map(str.lower, sources)]:
