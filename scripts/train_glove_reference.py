@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 CELL = np.dtype([("word", "<u2"), ("context", "<u2"), ("log_count", "<f4")])
+FOLDER_MARK = ".alcembed"
 METHOD = "GloVe was trained with glove-python-binary, which keeps a single matrix of vectors."
 
 
@@ -47,6 +48,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     settings, output = arguments.settings, arguments.output
+    if output.exists() and not (output / FOLDER_MARK).exists():
+        sys.exit(f"error: {output} exists, and alcembed did not write it. Name a new folder.")
 
     # The package's own counter makes the upper triangle too, since one matrix serves both roles.
     matrix = read_matrix(arguments.cooccurrences, upper_triangle=True)
@@ -78,6 +81,7 @@ def main() -> None:
     scratch.mkdir(parents=True)
     np.save(scratch / "vectors.npy", model.word_vectors.astype(np.float32))
     (scratch / "training.json").write_text(json.dumps(record, indent=2))
+    (scratch / FOLDER_MARK).touch()
     shutil.rmtree(output, ignore_errors=True)
     scratch.replace(output)
 

@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 from harness import ALCEMBED, HERE, ROOT, find_program, measure
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import read_record
+from alcembed.files import read_record, remove
 from alcembed.settings import FastTextSettings, GloveSettings
 from alcembed.validation.scores import score_analogies, score_similarity
 
@@ -50,6 +50,7 @@ def train(
 ) -> Result | None:
     """None if the trainer cannot be installed here."""
     output = prepared / "trained"
+    remove(output)
     command = _command(name, prepared, output, passes, threads, seed)
     if command is None:
         return None

@@ -7,7 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from alcembed.errors import AlcembedError
+
 Record = dict[str, Any]
+
+FOLDER_MARK = ".alcembed"
 
 
 def remove(path: Path) -> None:
@@ -19,8 +23,7 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a scratch path beside `path`, which takes its place only if the block succeeds."""
+def _replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     # A fixed name lets the next attempt clear what a killed one left. It keeps the suffix,
     # from which libraries choose the format.
@@ -36,11 +39,29 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, which takes its place only if the block succeeds."""
+    if path.exists() and not path.is_file():
+        raise AlcembedError(f"{path} is a folder or a device. Name a file to write.")
+    with _replacing(path) as scratch:
+        yield scratch
+
+
+def require_replaceable_folder(path: Path) -> None:
+    """Only an empty folder, or one that `atomic_folder` wrote, may make way for another."""
+    ours = path.is_dir() and ((path / FOLDER_MARK).exists() or not any(path.iterdir()))
+    if (path.exists() and not ours) or not path.name:
+        raise AlcembedError(f"{path} exists, and alcembed did not write it. Name a new folder.")
+
+
+@contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """Like `atomic`, with the scratch path made as an empty folder."""
-    with atomic(path) as scratch:
+    require_replaceable_folder(path)
+    with _replacing(path) as scratch:
         scratch.mkdir()
         yield scratch
+        (scratch / FOLDER_MARK).touch()
 
 
 def write_record(path: Path, record: Record) -> None:

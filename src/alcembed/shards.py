@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from alcembed.files import Record, atomic, read_record, remove, write_record
+from alcembed.files import Record, atomic, clear_resume_folder, read_record, remove, write_record
 from alcembed.progress import log
 
 SECONDS_BETWEEN_COMMITS = 5.0
@@ -106,6 +106,4 @@ def sharded_output(
         with atomic(output) as scratch:
             shutil.move(written, scratch)  # the folder may be on another disk
         remove(journal)
-        # Not a recursive delete: the user may have named a folder that holds other files.
-        if not any(resume.iterdir()):
-            resume.rmdir()
+        clear_resume_folder(resume)

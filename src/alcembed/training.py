@@ -10,7 +10,7 @@ import numpy as np
 from alcembed.alc.weights import require_enough_words, word_weights
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic_folder, write_record
+from alcembed.files import atomic_folder, require_replaceable_folder, write_record
 from alcembed.formats.model_folder import TRAINING_FILE
 from alcembed.progress import Advance, progress
 from alcembed.settings import FastTextSettings, GloveSettings, Weighting
@@ -34,8 +34,9 @@ class Job:
     weighting: Weighting = "log"
 
 
-def open_for_training(encoded: Path, dim: int, job: Job) -> EncodedCorpus:
-    """Open the corpus, and refuse now one that could not determine A after the training."""
+def open_for_training(encoded: Path, output: Path, dim: int, job: Job) -> EncodedCorpus:
+    """Open the corpus, and refuse now what would otherwise fail after hours of training."""
+    require_replaceable_folder(output)
     corpus = EncodedCorpus.open(encoded)
     weights = word_weights(corpus.vocabulary.counts, job.weighting)
     require_enough_words(weights, dim, job.weighting)

@@ -288,7 +288,7 @@ def test_variable_overrides_the_origin(server, closed_port):
 def test_never_replaces_a_folder_of_other_files(server):
     Path("parts").mkdir()
     Path("parts", "thesis.tex").write_text("mine")
-    with pytest.raises(AlcembedError, match=r"holds thesis\.tex"):
+    with pytest.raises(AlcembedError, match="did not write it"):
         download(server)
     assert Path("parts", "thesis.tex").read_text() == "mine"
 

@@ -37,4 +37,5 @@ class Vocabulary:
     @classmethod
     def open(cls, folder: Path) -> Self:
         table = pq.ParquetFile(folder / FILE_NAME).read()
-        return cls(table["word"].combine_chunks(), table["count"].to_numpy())
+        # `to_numpy` would import pandas, which takes longer than a small stage's work.
+        return cls(table["word"].combine_chunks(), np.from_dlpack(table["count"].combine_chunks()))

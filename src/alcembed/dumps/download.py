@@ -9,14 +9,13 @@ from pathlib import Path
 import httpx
 
 from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_retries
-from alcembed.dumps.manifest import expired, is_part_name
+from alcembed.dumps.manifest import expired
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, atomic_folder
+from alcembed.files import Record, atomic_folder, require_replaceable_folder
 from alcembed.progress import log, progress
 
 _SUFFIX = ".downloading"
-_SNAKEMAKE_MARK = ".snakemake_timestamp"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -24,7 +23,7 @@ def download(
     manifest: Record, settings: DownloadSettings, output: Path, resume: Path | None = None
 ) -> None:
     """Make `output` a folder of all the parts. Until then they are in `resume`, named by hash."""
-    _refuse_to_replace_other_files(output)
+    require_replaceable_folder(output)
     resume = resume or output.with_name(f".{output.name}.resume")
     files = {part["name"]: resume / (part["sha256"] + _SUFFIX) for part in manifest["parts"]}
     try:
@@ -46,14 +45,6 @@ def download(
         file.unlink(missing_ok=True)
     with suppress(OSError):  # the user's folder may hold other files
         resume.rmdir()
-
-
-def _refuse_to_replace_other_files(output: Path) -> None:
-    names = [path.name for path in output.iterdir()] if output.exists() else []
-    if others := [name for name in names if not is_part_name(name) and name != _SNAKEMAKE_MARK]:
-        raise AlcembedError(
-            f"{output} would be replaced, and it holds {others[0]}. Choose a new folder."
-        )
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

@@ -20,7 +20,7 @@ def train_with_fasttext(
     encoded: Path, tokens: Path, output: Path, settings: FastTextSettings, job: Job
 ) -> None:
     fasttext = import_extra("fasttext", "reference", "fasttext.engine: reference")
-    corpus = open_for_training(encoded, settings.dim, job)
+    corpus = open_for_training(encoded, output, settings.dim, job)
     started = time.perf_counter()
     try:
         model = fasttext.train_unsupervised(

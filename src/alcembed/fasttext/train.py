@@ -32,7 +32,7 @@ STRETCH_TOKENS = 32_768
 
 
 def train_fasttext(encoded: Path, output: Path, settings: FastTextSettings, job: Job) -> None:
-    corpus = open_for_training(encoded, settings.dim, job)
+    corpus = open_for_training(encoded, output, settings.dim, job)
     trainer = SkipGramTrainer(corpus, settings, job.threads)
     identity = {"corpus": corpus.record["fingerprint"], **settings.model_dump()}
     snapshots = Snapshots(job.resume, identity, job.snapshot_seconds)

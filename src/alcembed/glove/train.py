@@ -43,7 +43,7 @@ def train_glove(
 ) -> None:
     if settings.engine != "native":
         raise AlcembedError("GloVe's reference engine is scripts/train_glove_reference.py.")
-    corpus = open_for_training(encoded, settings.dim, job)
+    corpus = open_for_training(encoded, output, settings.dim, job)
     counts = Cooccurrences.open(cooccurrences)
     identity = {"corpus": corpus.record["fingerprint"], "window": settings.window}
     if not identity.items() <= counts.record.items():

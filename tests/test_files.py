@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from alcembed.errors import AlcembedError
+from alcembed.files import atomic, atomic_folder
+
+
+@pytest.mark.parametrize("write", [atomic, atomic_folder])
+def test_a_users_folder_is_never_replaced(tmp_path, write):
+    (tmp_path / "thesis.docx").touch()
+    with pytest.raises(AlcembedError, match="Name a"), write(tmp_path):
+        pass
+    assert (tmp_path / "thesis.docx").exists()
+
+
+def test_a_pipe_or_device_is_never_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(AlcembedError, match="device"), atomic(tmp_path / "pipe"):
+        pass
+
+
+def test_our_own_folder_is_replaced_only_by_a_whole_one(tmp_path):
+    def write(name, fail=False):
+        with atomic_folder(tmp_path / "out") as folder:
+            (folder / name).touch()
+            if fail:
+                raise KeyboardInterrupt
+
+    write("first")
+    write("second")
+    with pytest.raises(KeyboardInterrupt):
+        write("third", fail=True)
+    assert [path.relative_to(tmp_path) for path in tmp_path.glob("*/[!.]*")] == [Path("out/second")]
