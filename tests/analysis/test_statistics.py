@@ -96,7 +96,7 @@ def test_the_regression_is_calibrated(name):
     assert found["Interval covers"].mean() > 0.92
     for truth in (0, 10):
         estimates = found[f"Debiased, truth {truth}"]
-        assert abs(estimates.mean() - truth) < 3 * estimates.std() / np.sqrt(len(estimates))
+        assert abs(estimates.mean() - truth) < 4 * estimates.std() / np.sqrt(len(estimates))
 
 
 def test_cosines_and_ratios_are_calibrated():

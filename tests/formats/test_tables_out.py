@@ -23,7 +23,8 @@ def test_text_never_starts_a_formula(tmp_path, name, separator):
 
 def test_a_workbook_holds_text_as_it_is(tmp_path):
     write_table(FRAME, tmp_path / "a.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "a.xlsx").get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "a.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows == [["=word", "value"], *([text, -1.5] for text in TEXTS)]
     assert b"<f" not in ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
 

@@ -84,7 +84,10 @@ def _read_excel(path: Path, options: ReadOptions) -> Parts:
                 f"{path} has no sheet {options.sheet!r}, only: {', '.join(book.sheet_names)}."
             )
         names = [options.sheet] if options.sheet else book.sheet_names
-        sheets = {name: book.get_sheet_by_name(name).to_python() for name in names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in names
+        }
     except CalamineError as error:
         raise AlcembedError(f"{path} does not open as a workbook ({error}).") from error
     headers = {
