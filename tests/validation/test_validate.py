@@ -53,6 +53,7 @@ DAMAGE = {
     "identity": lambda a: np.eye(len(a)),
     "zeros": np.zeros_like,
     "nan": lambda a: np.where(a > 0, np.nan, a),
+    "cut": lambda a: a[:-1],
     "infinite": lambda a: np.full_like(a, np.inf),
 }
 
@@ -100,6 +101,12 @@ def test_a_corpus_that_barely_determines_a(tmp_path):
     record = validated(make_run(tmp_path, words, dim=5), tmp_path / "v.json")
     assert grades(record) == ["poor", "poor"]
     assert list(record["reconstruction"]["glove"]["instances"]) == ["1", "5", "all"]
+
+
+def test_vectors_that_are_not_finite_are_refused(own_run):
+    np.load(own_run / "results/glove/vectors.npy", mmap_mode="r+")[7, 0] = np.nan
+    with pytest.raises(AlcembedError, match="not all finite"):
+        validated(own_run, own_run / "v.json")
 
 
 def test_another_corpus_is_refused(own_run, lines):

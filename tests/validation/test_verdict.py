@@ -15,7 +15,7 @@ def verdict(tokens=10**8, held_out=STRONG, shipped=STRONG, rare=STRONG, faults=(
         ({}, "good"),
         ({"tokens": 10**7}, "good"),
         ({"tokens": 10**7 - 1}, "fair"),
-        ({"tokens": 999_999}, "poor"),
+        ({"tokens": 1_999_999}, "poor"),
         ({"held_out": STRONG | {"margin": 0.2}}, "fair"),
         ({"held_out": STRONG | {"margin": 0.1}}, "poor"),
         ({"held_out": STRONG | {"self_retrieval": 0.3}}, "fair"),

@@ -1,6 +1,8 @@
 """The reconstruction test: can ALC rebuild the vectors of words that its fit never saw?"""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -22,8 +24,10 @@ HISTOGRAM_EDGES = np.linspace(-1, 1, 51)
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Two sets of words, each held out of a fit of its own. They are drawn from `candidates`
-    most frequent words, which are also those among which a word must find itself."""
+    """Two sets of words, each held out of a fit of its own.
+
+    They are drawn from the first `candidates` words, among which each must also find itself.
+    """
 
     above_median: WordIds
     lower_quartile: WordIds
@@ -40,7 +44,7 @@ class HeldOut:
         return np.concatenate([self.above_median, self.lower_quartile])
 
 
-def reconstruct(subject: Subject, held_out: HeldOut, contexts: Contexts) -> Record:
+def reconstruct(subject: Subject, held_out: HeldOut, contexts: Contexts, threads: int) -> Record:
     """The figures for words above the median, with all others nested within them."""
     candidates = subject.vectors[: held_out.candidates]
     counts = subject.corpus.vocabulary.counts
@@ -56,13 +60,17 @@ def reconstruct(subject: Subject, held_out: HeldOut, contexts: Contexts) -> Reco
     common, rare = held_out.above_median, held_out.lower_quartile
     transform = subject.fit_without(common, contexts)
     steps, frequent = _curve(common, counts)
-    return figures(transform, common) | {
-        "lower_quartile": figures(subject.fit_without(rare, contexts), rare),
-        "shipped": figures(subject.transform, common),
-        "instances": {str(step): figures(transform, frequent, step) for step in steps}
-        | {"all": figures(transform, frequent)},
-        "histograms": _histograms(transform, common, contexts),
-    }
+    with ThreadPoolExecutor(threads) as pool:
+        main = pool.submit(figures, transform, common)
+        shipped = pool.submit(figures, subject.transform, common)
+        quartile = pool.submit(figures, subject.fit_without(rare, contexts), rare)
+        curve = pool.map(partial(figures, transform, frequent), [*steps, None])
+        return main.result() | {
+            "lower_quartile": quartile.result(),
+            "shipped": shipped.result(),
+            "instances": dict(zip([*map(str, steps), "all"], curve, strict=True)),
+            "histograms": _histograms(transform, common, contexts),
+        }
 
 
 def _curve(words: WordIds, counts: NDArray[np.int64]) -> tuple[list[int], WordIds]:

@@ -46,25 +46,25 @@ class Subject:
     def open(
         cls, corpus: EncodedCorpus, trained: Path, transform: Path, alc: AlcSettings, threads: int
     ) -> Self:
-        """An A that cannot be used at all becomes a matrix of zeros."""
+        """An A that cannot be read becomes zeros, and lost equations are worked out again."""
         try:
             vectors = open_vectors(trained)
         except _UNREADABLE as error:
             raise AlcembedError(f"{trained} is damaged or incomplete ({error}).") from error
         if len(vectors) != len(corpus.vocabulary):
             raise AlcembedError(f"The vectors in {trained} were trained on another corpus.")
+        if not np.isfinite(vectors.sum()):
+            raise AlcembedError(f"The vectors in {trained} are not all finite. Train them again.")
         matrix = np.zeros((vectors.shape[1],) * 2)
         try:
-            stored_matrix = read_transform(transform, vectors)
-            if stored_matrix.shape == matrix.shape:
-                matrix = stored_matrix
+            matrix = read_transform(transform, vectors).reshape(matrix.shape)
             with np.load(transform) as stored:
-                equations = stored["gram"], stored["moments"]
+                gram, moments = np.asarray_chkfinite([stored["gram"], stored["moments"]])
         except (AlcembedError, *_UNREADABLE):
             means = context_means(corpus.ids, vectors, alc.window, threads)
             weights = word_weights(corpus.vocabulary.counts, alc.weighting)
-            equations = normal_equations(vectors, means, weights)
-        return cls(corpus, vectors, alc, matrix, *equations)
+            gram, moments = normal_equations(vectors, means, weights)
+        return cls(corpus, vectors, alc, matrix, gram, moments)
 
     def fit_without(self, words: WordIds, contexts: Contexts) -> Matrix:
         """The A that a fit on all other words gives, without another pass over their contexts."""

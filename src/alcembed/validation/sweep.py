@@ -35,7 +35,7 @@ def compare_min_counts(
         if corpus.vocabulary.words[: len(shared)] != shared.words:
             raise AlcembedError(f"{run} and the other runs are not of one tokenised corpus.")
     held_out, normalize = HeldOut.draw(shared.counts, settings), speller(read_record(tokens_record))
-    with threadpool_limits(threads):
+    with threadpool_limits(1):
         results = [
             _measure(run, corpus, kinds, held_out, settings, normalize, threads)
             for run, corpus in corpora.items()
@@ -65,5 +65,5 @@ def _measure(
         vectors = subject.vectors
         result["scores"][kind] = score_all(settings, words, vectors[: len(words)], normalize)
         (contexts,) = gather_contexts(corpus, held_out.words, [vectors], alc.window, settings.seed)
-        result["reconstruction"][kind] = reconstruct(subject, held_out, contexts)
+        result["reconstruction"][kind] = reconstruct(subject, held_out, contexts, threads)
     return result

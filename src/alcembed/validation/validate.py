@@ -27,7 +27,8 @@ def validate(
     encoded: Path, models: list[Path], output: Path, settings: ValidationSettings, threads: int = 1
 ) -> None:
     """Test the model folders in `models`, all trained on `encoded`, and write validation.json."""
-    with threadpool_limits(threads):
+    # BLAS's own threads spin while they wait, which wastes cores that other jobs share.
+    with threadpool_limits(1):
         record = _measure(EncodedCorpus.open(encoded), models, settings, threads)
     write_record(output, record)
     log(f"verdict on {record['database']}: {record['verdict']['grade']}")
@@ -64,7 +65,7 @@ def _measure(
         folders, records, subjects, all_contexts, strict=True
     ):
         kind, faults = record["kind"], subject.transform_faults() + changed_files(folder, record)
-        reconstruction[kind] = reconstruct(subject, held_out, contexts)
+        reconstruction[kind] = reconstruct(subject, held_out, contexts, threads)
         verdicts[kind] = judge_model(reconstruction[kind], distinct_tokens, faults)
         neighbors[kind] = compare_neighbors(
             shown, vocabulary, contexts, subject.transform, settings.neighbors

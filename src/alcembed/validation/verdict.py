@@ -22,7 +22,7 @@ class Threshold:
 # docs/validation.md gives the runs behind these.
 MARGIN = Threshold(fair=0.15, good=0.25)
 SELF_RETRIEVAL = Threshold(fair=0.2, good=0.35)
-TOKENS = Threshold(fair=1_000_000, good=10_000_000)
+TOKENS = Threshold(fair=2_000_000, good=10_000_000)
 
 
 def worst(grades: list[str]) -> str:

@@ -10,18 +10,22 @@ from alcembed.validation.pages.render import MODEL_NAMES
 
 
 def read_validation(path: Path) -> Record:
-    """The record, with `is_wikipedia`, the `language_name` and a `title` for its corpus."""
+    """The record, with names for its language and its corpus."""
     try:
         record = read_record(path)
-        is_wikipedia = "articles" in record["text"]
-        known = LANGUAGES.get(record["language"])
-        name = known.name if known else record["language"]
-        title = f"{name} Wikipedia" if is_wikipedia and known else record["database"]
-        if not record["reconstruction"]:
-            raise ValueError("it has no model")
-    except (ValueError, KeyError, TypeError) as error:
-        raise AlcembedError(f"{path} is not a validation.json. Run `validate` again.") from error
-    return record | {"is_wikipedia": is_wikipedia, "language_name": name, "title": title}
+    except ValueError:
+        record = {}
+    if not isinstance(record, dict) or "verdict" not in record:
+        raise AlcembedError(f"{path} is not a validation.json. Run `validate` again.")
+    code, is_wikipedia = record["language"], "articles" in record["text"]
+    known = LANGUAGES.get(code)
+    traditional = code == "zh" and record["tokenizer"].get("script") != "simplified"
+    return record | {
+        "is_wikipedia": is_wikipedia,
+        "language_name": known.name if known else code,
+        "language_tag": "zh-Hant" if traditional else code,
+        "title": f"{known.name} Wikipedia" if is_wikipedia and known else record["database"],
+    }
 
 
 def read_benchmarks(folder: Path, kinds: list[str]) -> list[Record]:

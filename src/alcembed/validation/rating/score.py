@@ -35,7 +35,7 @@ def plot_scores(scores: pd.DataFrame, study: Study, path: Path) -> None:
     axes.set(xlim=(0, 1), ylim=(len(scores) - 0.4, -0.6))
     axes.xaxis.set_major_formatter("{x:.0%}")
     axes.set_xlabel(
-        f"Choices for the first model, with 95% intervals ({scores['raters'].max()} raters)"
+        f"Choices for the first model, with 95% intervals (raters: {scores['raters'].max()})"
     )
     axes.set_title("First: {}\nSecond: {}".format(*study.models), loc="left", fontsize=10)
     save_figure(figure, path)
