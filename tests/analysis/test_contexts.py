@@ -98,7 +98,8 @@ def test_tokenized_text_is_only_split(model):
 
 def test_every_kind_of_input_gives_the_same(model, speeches, hits):
     shuffled_index = speeches.set_axis(speeches.index[::-1])
-    for source in (shuffled_index, pa.table(speeches), list(speeches.text), speeches.text):
+    tables = (shuffled_index, pa.table(speeches), speeches.to_dict("records"))
+    for source in (*tables, list(speeches.text), speeches.text):
         assert np.array_equal(model.contexts(source, "bank").embeddings, hits.embeddings)
     assert model.contexts(shuffled_index, "bank").table.equals(hits.table)
 

@@ -72,6 +72,14 @@ def test_interactions_and_a_chosen_reference(hits):
     assert list(terms) == ["party_Blue", "gender_M", "party_Blue:gender_M"]
 
 
+def test_names_as_r_writes_them_and_inside_functions(model, speeches):
+    renamed = speeches.rename(columns={"gender": "speaker.sex", "party": "the party"})
+    formula = "speaker.sex + C(`the party`) + center(age) + bs(document, df=3)"
+    terms = model.contexts(renamed, "bank").regress(formula)["term"]
+    assert list(terms[:3]) == ["speaker.sex_M", "the party_Green", "center(age)"]
+    assert len(terms) == 6
+
+
 def test_a_period_s_regression_is_that_of_its_hits(hits):
     table = hits.regress("party", by="month").table
     alone = hits.where(month="2020-03").regress("party").table
@@ -107,6 +115,8 @@ def test_copies_of_a_hit_within_a_document_add_no_certainty(model, speeches):
         ({"x": "same"}, "x", "x is same in every hit"),
         ({}, "partyy", "no column 'partyy', only: party"),
         ({}, "party +", "does not work"),
+        ({}, "party | age", "several parts"),
+        ({"text": "mud bank fish"}, "party", "copies of each other"),
         ({}, "1", "names no covariate"),
     ],
 )

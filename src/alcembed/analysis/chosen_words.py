@@ -15,7 +15,7 @@ def word_vectors(space: WordSpace, words: Words, notes: list[str]) -> dict[str, 
     if isinstance(words, Mapping):
         vectors = {word: np.asarray(vector) for word, vector in words.items()}
     else:
-        chosen = [words] if isinstance(words, str) else list(words)
+        chosen = [words] if isinstance(words, str) else list(map(str, words))
         vectors = {word: space.vector(word) for word in chosen}
         if unseen := [word for word in chosen if space.spell(word) not in space.ids]:
             notes.append(

@@ -40,6 +40,8 @@ class Covariates:
 
     def column(self, name: str) -> pd.Series:
         """A value for each document."""
+        if not isinstance(name, str):
+            raise AlcembedError(f"Name one column here, not {name!r}.")
         if name not in self._found:
             self._found[name] = self._find(name).rename(name)
         return self._found[name]
@@ -66,7 +68,7 @@ class Covariates:
         if key in PERIODS:
             return periods(self.column(self._date_column(key)), key, self.date_format)
         raise AlcembedError(
-            f"The documents have no column {name!r}, only: {', '.join([*self.names, TEXT])}."
+            f"The documents have no column {name!r}, only: {', '.join(self.names) or 'their text'}."
         )
 
     def _date_column(self, period: str) -> str:
@@ -136,5 +138,5 @@ def is_value(value: object, wanted: object) -> bool:
     """Whether the user means this value. On the command line, 1 can only be given as text."""
     return value == wanted or str(wanted).casefold() in (
         str(value).casefold(),
-        str(value).removesuffix(".0"),
+        str(value).removesuffix(".0").removesuffix(" 00:00:00"),
     )

@@ -1,12 +1,14 @@
 """From a formula and the covariates to a design matrix that can be estimated."""
 
+import keyword
 import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula
+from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
+from formulaic.parser.types import Factor
 
 from alcembed.analysis.covariates import require_numbers_or_labels
 from alcembed.analysis.results import Unanswerable
@@ -19,6 +21,8 @@ MAX_TERMS = 64
 
 # `C(party, ...)[T.R]` and `party[T.R]` both become `party_R`.
 _CODING = re.compile(r"\bC\(`?([^,()`]+)`?(?:,.*?)?\)(?=\[(?:T\.)?[^\]]*\](?::|$))")
+# In Python code: strings are skipped, and a name that is no function, module or keyword is data.
+_VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|`([^`]*)`|(?<![\w.])([^\W\d]\w*+)(?![(.]|=[^=])""")
 _LEVEL = re.compile(r"\[(?:T\.)?(.*?)\](?=:|$)")
 
 
@@ -28,18 +32,29 @@ class Design:
     matrix: Floats
 
 
-def _parse(text: str) -> Formula:
+def _parse(text: str) -> SimpleFormula:
     """Whatever stands left of a `~` is passed over: the outcome is always the embedding."""
     try:
-        return Formula(text.rpartition("~")[2])
+        formula = Formula(text.rpartition("~")[2])
     except (FormulaicError, SyntaxError) as error:
         raise _refusal(text, error) from error
+    if not isinstance(formula, SimpleFormula):
+        raise AlcembedError(f"The formula {text!r} has several parts. Join covariates with +.")
+    return formula
 
 
 def covariates_in(text: str) -> list[str]:
-    if not (names := sorted(map(str, _parse(text).required_variables))):
+    """Formulaic's own list misses the arguments of `center(age)`, and cuts `speaker.sex` short."""
+    names = set()
+    for factor in (factor for term in _parse(text) for factor in term.factors):
+        if factor.eval_method is Factor.EvalMethod.LOOKUP:
+            names.add(factor.expr)
+        elif factor.eval_method is Factor.EvalMethod.PYTHON:
+            found = _VARIABLE.findall(factor.expr)
+            names.update(quoted or bare for quoted, bare in found if not keyword.iskeyword(bare))
+    if not (names := names - {""}):
         raise AlcembedError(f"The formula {text!r} names no covariate. Try 'party + gender'.")
-    return names
+    return sorted(names)
 
 
 def _refusal(text: str, error: Exception) -> AlcembedError:
@@ -109,7 +124,8 @@ def _require_variation(
     clusters_of_level = np.bincount(np.unique(clusters * len(levels) + codes) % len(levels))
     if lone := [str(levels[i]) for i in np.flatnonzero(clusters_of_level == 1)]:
         raise Unanswerable(
-            group_of_one(f"{values.name} = {' and '.join(lone)}", cluster)
+            group_of_one(f"{values.name} = {lone[0]}", cluster)
+            + (f" So too: {', '.join(lone[1:9])}." if lone[1:] else "")
             + " Merge it with another, or keep the rest with --where or hits.where()."
         )
 

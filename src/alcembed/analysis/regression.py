@@ -40,7 +40,7 @@ def regress(
         table, smallest = norms_table(fit, design, cast(Correction, correction), resampling)
         if smallest > 0.05:
             notes.append(
-                f"{group.label} has {fit.clusters} {cluster or 'hit'}s, so few that p cannot be "
+                f"{group.label} has {fit.clusters} clusters, so few that p cannot be "
                 f"expected below {smallest:.2g}."
             )
         coefficients = pd.DataFrame(fit.coefficients).rename(columns="x{}".format)
@@ -63,9 +63,11 @@ def norms_table(
     """A row for each term but the intercept, and the floor that the clusters set on p."""
     if fit.clusters < 4 or len(fit.basis) - fit.sizes.max() <= len(design.terms):
         raise Unanswerable(
-            f"{fit.clusters} {resampling.cluster or 'hit'}s are too few for this formula. "
+            f"{fit.clusters} clusters are too few for this formula. "
             "Add documents, or cluster by a smaller unit."
         )
+    if np.linalg.norm(fit.residuals) <= 1e-6 * np.linalg.norm(fit.coordinates):
+        raise Unanswerable("The contexts are copies of each other, which leaves nothing to test.")
     try:
         norms = debiased_norms(fit, correction)
     except LoneCluster as lone:

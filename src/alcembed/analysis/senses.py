@@ -27,7 +27,7 @@ def senses(
     directions = unit(sample.embeddings)
     labels = k_means(directions, k, np.random.default_rng(seed))
     sizes = np.bincount(labels, minlength=k)
-    if not sizes.all():
+    if not sizes.all() or np.ptp(directions, axis=0).max() < 1e-5:
         raise AlcembedError(f"The contexts are too much alike to form {k} senses.")
     numbers = np.argsort(np.argsort(-sizes, kind="stable"))[labels] + 1
     groups = [Group({"sense": i}, np.flatnonzero(numbers == i)) for i in range(1, k + 1)]

@@ -38,6 +38,8 @@ def _as_frame(source: Documents, options: ReadOptions) -> pd.DataFrame:
     items = source.to_pylist() if isinstance(source, pa.Array | pa.ChunkedArray) else list(source)
     if items and all(isinstance(item, os.PathLike) for item in items):
         return _read_files([Path(item) for item in items], options)
+    if items and all(isinstance(item, dict) for item in items):
+        return with_text(pd.DataFrame(items), options.text, "The list")
     return with_text(pd.DataFrame({TEXT: pd.Series(items, dtype=object)}), TEXT, "The list")
 
 
