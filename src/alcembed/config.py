@@ -90,7 +90,7 @@ class ClusterSettings(Settings):
     partition: str | None = Field(None, description="The SLURM partition; by default, the site's.")
     max_threads: Count = Field(32, description="The most cores that one job asks for.")
     max_memory_mb: Count | None = Field(
-        None, ge=500, description="The most memory that one job asks for; by default, a node's."
+        None, description="The most memory that one job asks for; by default, a node's."
     )
     max_minutes: Count | None = Field(
         None, description="The longest time that one job asks for; by default, the partition's."

@@ -1,5 +1,6 @@
 """Running the workflow in a folder of a test's own, on the real Wikipedia samples in gensim."""
 
+import gzip
 import hashlib
 import os
 import re
@@ -59,11 +60,16 @@ def planned(folder, *flags):
     return set(re.findall(r"^ +log: logs/(.+)\.log$", run(folder, "-n", *flags), re.MULTILINE))
 
 
+def _content(path):
+    """An .rds is gzipped, with the time in the header."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".rds" else path.read_bytes()
+
+
 def results_digest(folder):
     """A hash of each file in results/ that holds no time."""
     kept = [p for p in (folder / "results").rglob("*") if "superseded" not in p.parts]
     return {
-        str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest()
+        str(path.relative_to(folder)): hashlib.sha256(_content(path)).hexdigest()
         for path in kept
         if path.suffix in (".txt", ".vec", ".rds", ".npy", ".parquet", ".bin")
     }

@@ -1,12 +1,13 @@
 """However a run is interrupted, the same command ends with the results of an undisturbed one."""
 
-import csv
+import os
 import random
+import re
 import signal
 import subprocess
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -48,15 +49,22 @@ def undisturbed(tmp_path_factory, server):
     return folder
 
 
-def start(folder, server, log):
-    return psutil.Popen(
-        [*RUN, *FLAGS],
-        cwd=folder,
-        env=environment(server),
-        stdout=log,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
+@contextmanager
+def started(folder, server, *flags):
+    with (folder / "run.log").open("a") as log:
+        snakemake = psutil.Popen(
+            [*RUN, *FLAGS, *flags],
+            cwd=folder,
+            env=environment(server),
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    try:
+        yield snakemake
+    finally:
+        if snakemake.poll() is None:
+            snakemake.kill()
 
 
 def running_stage(snakemake):
@@ -77,71 +85,75 @@ def has_ended(process):
         return True
 
 
-def seconds_of(stage, folder):
-    for path in folder.glob(f"work/en/benchmarks/{stage}.*"):
-        with path.open() as table:
-            return float(next(csv.DictReader(table, delimiter="\t"))["s"])
-    return 0.3
+def cpu_seconds_of(stage, folder):
+    logs = [*folder.glob(f"logs/en/{stage}.*"), *folder.glob(f"logs/{stage}.log")]
+    return min(float(re.search(r"Used (\S+) CPU", log.read_text())[1]) for log in logs)
+
+
+def cpu_seconds_until(moment, process):
+    """Wait until the process has worked that long, or has ended. CPU time ignores the load."""
+    seconds = 0
+    with suppress(psutil.NoSuchProcess):
+        while (seconds := sum(process.cpu_times()[:2])) < moment and not has_ended(process):
+            time.sleep(0.005)
+    return seconds
+
+
+class Killer:
+    """Kills each stage once in its first half and once in its second, some through Snakemake."""
+
+    def __init__(self, undisturbed):
+        self.rng = random.Random(5)
+        self.lengths = {stage: cpu_seconds_of(stage, undisturbed) for stage in STAGES}
+        self.through_snakemake = {*self.rng.sample(sorted(STAGES), 2), "train_glove"}
+        self.kills = Counter()
+
+    def harass(self, snakemake):
+        """Until Snakemake ends or is killed."""
+        while snakemake.poll() is None:
+            stage, process = running_stage(snakemake) or (None, None)
+            if stage is None or self.kills[stage] == KILLS_PER_STAGE:
+                time.sleep(0.01)
+                continue
+            share = (self.kills[stage] + self.rng.random()) / KILLS_PER_STAGE
+            seconds = cpu_seconds_until(share * self.lengths[stage], process)
+            if has_ended(process):  # the undisturbed run also had kernels to compile
+                self.lengths[stage] = seconds
+                continue
+            with suppress(psutil.NoSuchProcess):
+                is_last = self.kills[stage] == KILLS_PER_STAGE - 1
+                (snakemake if is_last and stage in self.through_snakemake else process).kill()
+            wait_for(lambda process=process: has_ended(process), seconds=20)
+            self.kills[stage] += 1
 
 
 def test_each_stage_and_snakemake_are_killed_at_random_moments(tmp_path, server, undisturbed):
-    rng = random.Random(5)
-    reach = {stage: seconds_of(stage, undisturbed) for stage in STAGES}
-    with_snakemake = set(rng.sample(sorted(STAGES), 3)) | {"train_fasttext"}
-    kills = Counter()
     write_config(tmp_path, CONFIG)
-    with (tmp_path / "run.log").open("a") as log:
-        snakemake = start(tmp_path, server, log)
-        try:
-            while snakemake.poll() is None:
-                stage, process = running_stage(snakemake) or (None, None)
-                if stage is None or kills[stage] == KILLS_PER_STAGE:
-                    time.sleep(0.02)
-                    continue
-                # The first kill comes early. The second aims past the start-up, at the work.
-                share = rng.uniform(0.5, 1) if kills[stage] else rng.uniform(0, 0.4)
-                deadline = time.monotonic() + share * reach[stage]
-                while time.monotonic() < deadline and not has_ended(process):
-                    time.sleep(0.005)
-                if has_ended(process):
-                    continue
-                if kills[stage] and stage in with_snakemake:
-                    snakemake.kill()
-                    snakemake.wait()
-                    wait_for(lambda process=process: has_ended(process), seconds=10)
-                    snakemake = start(tmp_path, server, log)
-                else:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
-                    wait_for(lambda process=process: has_ended(process))
-                kills[stage] += 1
-        finally:
-            if snakemake.poll() is None:
-                snakemake.kill()
+    killer, again = Killer(undisturbed), []
+    for _ in range(10):
+        with started(tmp_path, server, *again) as snakemake:
+            killer.harass(snakemake)
+        assert snakemake.returncode in (0, -signal.SIGKILL), (tmp_path / "run.log").read_text()
+        finished, spared = snakemake.returncode == 0, STAGES - killer.kills.keys()
+        if finished and not spared:
+            break
+        again = ["--forcerun", *spared] if finished else []
 
-    assert snakemake.returncode == 0, (tmp_path / "run.log").read_text()
-    assert len(kills) >= len(STAGES) - 2, kills
+    assert finished and not spared
     assert results_digest(tmp_path) == results_digest(undisturbed)
     assert not list(tmp_path.glob("results/**/.partial.*"))
 
 
 def test_ctrl_c_and_a_second_run_do_no_harm(tmp_path, server, undisturbed):
     write_config(tmp_path, CONFIG)
-    with (tmp_path / "run.log").open("w") as log:
-        snakemake = start(tmp_path, server, log)
-        try:
-            wait_for(lambda: running_stage(snakemake))
-            snakemake.suspend()
-            assert "already running in this folder" in run(tmp_path, server=server, fails=True)
-            snakemake.resume()
-            wait_for(lambda: (running_stage(snakemake) or [None])[0] == "tokenize")
-            for process in [snakemake, *snakemake.children(recursive=True)]:
-                with suppress(psutil.NoSuchProcess):
-                    process.send_signal(signal.SIGINT)
-            assert snakemake.wait(30) != 0
-        finally:
-            if snakemake.poll() is None:
-                snakemake.kill()
-    run(tmp_path, *FLAGS, "tokens", server=server)
+    with started(tmp_path, server) as snakemake:
+        wait_for(lambda: running_stage(snakemake))
+        snakemake.suspend()
+        assert "already running in this folder" in run(tmp_path, server=server, fails=True)
+        snakemake.resume()
+        wait_for(lambda: (running_stage(snakemake) or [None])[0] == "tokenize")
+        os.killpg(snakemake.pid, signal.SIGINT)
+        assert snakemake.wait(30) != 0
+    run(tmp_path, "tokens", *FLAGS, server=server)
     assert results_digest(tmp_path).items() < results_digest(undisturbed).items()
     assert list(results_digest(tmp_path)) == ["results/en/enwiki_ppfinal.txt"]

@@ -15,7 +15,7 @@ _DUMP = "enwiki-sample.xml.bz2"
 
 def demo(folder: Path) -> None:
     """Run the demo in `folder`, or go on with the one there."""
-    command = project.snakemake_command(["--quiet", "rules", "host", "progress"])
+    command = project.snakemake_command(["--quiet", "all"])
     if not (folder / _DUMP).exists():
         if (folder / project.CONFIG_FILE).exists():
             raise AlcembedError(f"{folder} holds another project. Name a new folder for the demo.")

@@ -46,18 +46,20 @@ def run_logged(log_path: Path, arguments: list[str]) -> int:
     parent = os.getppid()
     with log_path.open("ab", buffering=0) as log:
         log.write(f"On {socket.gethostname()}, with {available_cores()} cores in reach.\n".encode())
+        # Ctrl-C reaches the command too. It gets time to clean up; its last words are noise.
+        interrupted = threading.Event()
+        signal.signal(signal.SIGINT, lambda *_: interrupted.set())
         command = subprocess.Popen(
             arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
-        # Ctrl-C reaches the command too, and it needs a moment to clean up.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: _end_command())
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
         for line in command.stdout or []:
             with suppress(OSError):  # neither a full disk nor a closed terminal is ours to report
                 log.write(line)
             with suppress(OSError):
-                os.write(sys.stderr.fileno(), f"[{label}] ".encode() + line)
+                if not interrupted.is_set():
+                    os.write(sys.stderr.fileno(), f"[{label}] ".encode() + line)
         status = command.wait()
         if status < 0:
             log.write(f"error: killed by {signal.Signals(-status).name}.\n".encode())

@@ -33,7 +33,7 @@ class Sizing:
     def counting_mb(self) -> int:
         budget = self._plan.config.cooccurrence_memory_mb
         cap = self.site.max_memory_mb if self._on_cluster() else None
-        return min(budget, cap // 2) if cap else budget
+        return min(budget, max(cap // 2, 100)) if cap else budget
 
     def snapshot_seconds(self, wildcards: Any, resources: Any) -> float:
         """Often enough that every attempt saves some, however short its time limit."""
