@@ -1,5 +1,6 @@
 # Everything is installed into .venv, with no need for root. Add extras with: make install EXTRAS=zh
-PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+# gensim, which the demo and the tests need, has no wheels beyond Python 3.13.
+PYTHON ?= $(shell for python in python3.11 python3.12 python3.13 python3; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
 EXTRAS ?= demo

@@ -30,4 +30,5 @@ def demo(folder: Path) -> None:
     neighbors = [sys.executable, "-P", "-m", "alcembed", "neighbors", str(results), *WORDS]
     if subprocess.run(neighbors).returncode:
         raise AlcembedError("The demo could not show neighbours. The lines above say why.")
-    print(f"\nThe vectors and matrices are in {results}\nThe report is {results / 'report.html'}")
+    print("\nThis sample is far too small for research, and the report's verdict says so.")
+    print(f"Vectors and matrices: {results}\nReport: {results / 'report.html'}")
