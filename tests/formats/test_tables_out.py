@@ -29,6 +29,11 @@ def test_a_workbook_holds_text_as_it_is(tmp_path):
     assert b"<f" not in ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
 
 
+def test_a_time_keeps_its_zone_in_a_workbook(tmp_path):
+    write_table(pd.DataFrame({"at": [pd.Timestamp("2020-03-01 10:00Z")]}), tmp_path / "a.xlsx")
+    assert b"2020-03-01 10:00:00+00:00" in ZipFile(tmp_path / "a.xlsx").read("xl/sharedStrings.xml")
+
+
 def test_nothing_is_cut_to_fit_a_workbook(tmp_path):
     with pytest.raises(AlcembedError, match="32,767 characters"):
         write_table(pd.DataFrame({"text": ["a" * 40_000]}), tmp_path / "a.xlsx")

@@ -75,8 +75,11 @@ class Contexts:
 
     def forms(self, rows: Indices) -> list[str]:
         """What the pattern matched."""
-        tokens = self.corpus.tokens
-        return [self._join(tokens[start:stop]) for start, stop in self.spans[rows].tolist()]
+        tokens, (starts, stops) = self.corpus.tokens, self.spans[rows].T
+        forms = list(map(self.corpus.types.__getitem__, tokens[starts].tolist()))
+        for i in np.flatnonzero(stops != starts + 1):
+            forms[i] = self._join(tokens[starts[i] : stops[i]])
+        return forms
 
     def _join(self, types: Indices) -> str:
         return " ".join(map(self.corpus.types.__getitem__, types.tolist()))

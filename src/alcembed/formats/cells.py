@@ -27,7 +27,8 @@ def typed(column: pd.Series, semicolons: bool) -> pd.Series:
     numbers = _numbers([label for label in labels if label is not None], semicolons)
     if numbers is None:
         return pd.Series(np.array([*labels, None], dtype=object)[codes], dtype=object)
-    values = pd.Series(np.array([*map(numbers.get, labels), None], dtype=float)[codes])
+    found = [np.nan if label is None else numbers[label] for label in labels]
+    values = pd.Series(np.array([*found, np.nan])[codes])
     whole = all(number.is_integer() and abs(number) < 2**53 for number in numbers.values())
     return values.astype("Int64") if whole else values
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +13,7 @@ from alcembed.formats.cells import typed
 from alcembed.formats.sources import ReadOptions, format_of, list_files, name_key, read_lines
 from alcembed.formats.tables_in import TEXT, read_table, with_text
 
-Documents = pd.DataFrame | pa.Table | str | os.PathLike[str] | Iterable[Any]
+Documents: TypeAlias = pd.DataFrame | pa.Table | str | os.PathLike[str] | Iterable[Any]
 
 
 def read_documents(source: Documents, options: ReadOptions) -> pd.DataFrame:

@@ -52,6 +52,8 @@ def _write_excel(frame: pd.DataFrame, path: Path) -> None:
             f"An Excel sheet holds {EXCEL_ROWS:,} rows and {EXCEL_CHARACTERS:,} characters a "
             "cell, and this table has more. Write it as .csv or .parquet."
         )
+    # A cell cannot hold a time zone.
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("datetimetz"), str))
     with path.open("wb") as file, pd.ExcelWriter(file, engine="xlsxwriter") as writer:
         sheet = writer.book.add_worksheet("Sheet1")
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell) if cell[2] else 0)

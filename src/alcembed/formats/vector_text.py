@@ -131,5 +131,5 @@ def _numbers(text: bytes, count: int) -> Vectors | None:
         )
     except pa.ArrowInvalid:
         return None
-    values = np.from_dlpack(table["x"].combine_chunks())
+    values = np.asarray(np.from_dlpack(table["x"].combine_chunks()), np.float32)
     return values if len(values) == count and np.isfinite(values).all() else None
