@@ -16,7 +16,7 @@ dependencies:
   - pyarrow>=17
   - pydantic>=2.10
   - pyicu>=2.15
-  - python-calamine>=0.3
+  - python-dateutil>=2.9
   - rdata>=1.0
   - regex>=2024.11
   - rich>=13
@@ -31,4 +31,5 @@ dependencies:
       - ipadic>=1.0
       - mecab-python3>=1.0.10
       - opencc>=1.1.9
+      - python-calamine>=0.12
       - stopwordsiso>=0.7

@@ -7,7 +7,6 @@ dependencies:
   - pydantic>=2.10
   - pyicu>=2.15
   - pytorch-cpu
-  - regex>=2024.11
   - rich>=13
   - stanza>=1.9
   - typer>=0.16

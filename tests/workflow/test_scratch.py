@@ -29,6 +29,15 @@ def test_a_purged_scratch_disk_is_set_up_again(tmp_path):
     assert SCRATCH.is_dir()
 
 
+def test_a_copied_project_leaves_the_originals_files_alone(tmp_path, monkeypatch):
+    place_scratch("$DISK")
+    (SCRATCH / "mt").mkdir()
+    shutil.copytree("work", "copy/work", symlinks=True)
+    monkeypatch.chdir("copy")
+    place_scratch("$DISK")
+    assert (tmp_path / SCRATCH / "mt").is_dir() and not (SCRATCH / "mt").exists()
+
+
 def test_an_unset_variable_is_an_error():
     with pytest.raises(AlcembedError, match="not set"):
         place_scratch("$NO_SUCH_DISK/me")

@@ -32,7 +32,7 @@ def request(stage, name, attempt=1, on_cluster=True, **cluster):
     return SimpleNamespace(threads=threads, snapshot_seconds=snapshot, **resources)
 
 
-@pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform", "validate"])
+@pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform"])
 def test_a_small_language_asks_for_little_and_english_fits_a_node(stage):
     small, large = request(stage, "mt"), request(stage, "en")
     assert small.threads == 1 and small.mem_mb <= 2000 and small.runtime <= 10

@@ -153,8 +153,9 @@ def _export_bin(load: Workload) -> Cost:
 
 
 def _validate(load: Workload) -> Cost:
-    seconds = (0.15 * load.million_tokens + 0.04 * load.vectors_mb) * len(load.settings.models)
-    return Cost(seconds, 400 + 4.2 * load.vectors_mb, useful_threads=8)
+    models = len(load.settings.models)
+    seconds = (2 + 0.015 * load.million_tokens + 0.02 * load.vectors_mb) * models
+    return Cost(seconds, 500 + models * load.vectors_mb, useful_threads=8)
 
 
 LIGHT = Cost(cpu_seconds=15, memory_mb=550)

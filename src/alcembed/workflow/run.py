@@ -99,7 +99,8 @@ class Run:
                 self.sizing.site = slurm.within_partition(self.sizing.site)
                 self._supervisor = Supervisor(self._workflow, executor)
             site = {"cluster": self.sizing.site.model_dump()}
-            write_record(_RECORD, {"slurm_name": slurm_name, "config": merged(self.plan.raw, site)})
+            record = {"folder": str(Path.cwd()), "slurm_name": slurm_name}
+            write_record(_RECORD, record | {"config": merged(self.plan.raw, site)})
             os.environ[_RECORD_VARIABLE] = str(_RECORD.absolute())
 
     def _take_lock(self) -> None:
@@ -120,7 +121,9 @@ class Run:
                 ) from error
 
     def _end_jobs_of_recorded_run(self) -> None:
-        slurm_name = read_record(_RECORD)["slurm_name"] if _RECORD.exists() else None
+        record = read_record(_RECORD) if _RECORD.exists() else {}
+        # A copy of a project has the record too, and must leave the original's jobs alone.
+        slurm_name = record.get("folder") == str(Path.cwd()) and record["slurm_name"]
         if slurm_name and (ended := slurm.end_jobs(slurm_name)):
             log(f"Cancelled {ended} job(s) left without a run. They resume from what they saved.")
         _RECORD.unlink(missing_ok=True)
@@ -128,8 +131,7 @@ class Run:
     def finish(self) -> None:
         """After the last job of a real run, whatever its outcome."""
         with _plain_errors():
+            from_slurm = self._supervisor.failures if self._supervisor else {}
             if failed := list(self._workflow.scheduler.failed):
-                log(
-                    describe_failures(failed, self._supervisor.failures if self._supervisor else {})
-                )
+                log(describe_failures(failed, from_slurm))
             self._end_jobs_of_recorded_run()

@@ -22,7 +22,8 @@ def place_scratch(setting: str | None) -> None:
         SCRATCH.unlink()
     destination, origin = target or SCRATCH, former or SCRATCH
     destination.mkdir(parents=True, exist_ok=True)
-    if origin.is_dir():
+    # In a copy of a project, the link leads to the original's files.
+    if origin.is_dir() and (not former or former.name == _folder_name()):
         for entry in origin.iterdir():
             shutil.rmtree(destination / entry.name, ignore_errors=True)
             shutil.move(entry, destination)
@@ -33,9 +34,12 @@ def place_scratch(setting: str | None) -> None:
 
 
 def _own_folder_in(setting: str) -> Path:
-    """Projects may share a scratch disk, so each gets a folder named after its path."""
     expanded = os.path.expandvars(setting)
     if "$" in expanded:
         raise AlcembedError(f"config: `scratch` is `{setting}`, and that variable is not set.")
-    project = hashlib.sha256(os.fsencode(Path.cwd())).hexdigest()[:10]
-    return Path(expanded).expanduser().absolute() / f"alcembed-{project}"
+    return Path(expanded).expanduser().absolute() / _folder_name()
+
+
+def _folder_name() -> str:
+    """Projects may share a scratch disk, so each gets a folder named after its path."""
+    return f"alcembed-{hashlib.sha256(os.fsencode(Path.cwd())).hexdigest()[:10]}"
