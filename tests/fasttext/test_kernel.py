@@ -24,12 +24,10 @@ def test_buckets_equal_gensims(shortest, longest):
     ]
 
 
-def shortened(steps, others, repeats):
-    """Each row's move, steps @ others, cut to the limit. Also how many were cut."""
-    moves = steps @ others
+def shares(moves, steps, repeats):
+    """The share of each row's move that keeps it within the limit."""
     change = repeats * (moves**2).sum(axis=1) / np.maximum(np.abs(steps).sum(axis=1), 1e-30)
-    share = MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE)
-    return moves * share[:, None], (share < 1).sum()
+    return MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE)
 
 
 def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared):
@@ -52,12 +50,14 @@ def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared
                 weights = negatives.weights[drawn] / shared * (targets[:shared] != targets[column])
                 steps[slot, :shared] -= rate * weights * chances[slot, :shared]
 
-        gradients, cut = shortened(steps, outputs[targets], np.bincount(words)[words])
-        moves, also_cut = shortened(steps.T, hidden, np.bincount(targets)[targets])
-        for word, gradient in zip(words, gradients, strict=True):
+        target_shares = shares(steps.T @ hidden, steps.T, np.bincount(targets)[targets])
+        taken = steps * target_shares
+        gradients = steps @ outputs[targets] + np.tril(taken @ taken.T, -1) @ hidden
+        center_shares = shares(gradients, taken, np.bincount(words)[words])
+        for word, gradient in zip(words, center_shares[:, None] * gradients, strict=True):
             np.add.at(inputs, parts_of[word], gradient)
-        np.add.at(outputs, targets, moves)
-        damped += cut + also_cut
+        np.add.at(outputs, targets, taken.T @ hidden)
+        damped += (center_shares < 1).sum() + (target_shares < 1).sum()
     return damped
 
 

@@ -38,4 +38,5 @@ class Vocabulary:
     def open(cls, folder: Path) -> Self:
         table = pq.ParquetFile(folder / FILE_NAME).read()
         # `to_numpy` would import pandas, which takes longer than a small stage's work.
-        return cls(table["word"].combine_chunks(), np.from_dlpack(table["count"].combine_chunks()))
+        counts = np.asarray(np.from_dlpack(table["count"].combine_chunks()), np.int64)
+        return cls(table["word"].combine_chunks(), counts)

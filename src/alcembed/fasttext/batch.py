@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     negative_weights: Rows
     steps: Rows
     steps_by_target: Rows
-    hidden_products: Rows
+    products: Rows
     target_sums: Rows
     queue: Queue
 
@@ -58,7 +58,7 @@ def make_batch(model: Model, size: int, negatives: int, window: int) -> Batch:
         negative_weights=zero_rows(size, targets),
         steps=zero_rows(size, targets),
         steps_by_target=np.zeros((targets, size), dtype=np.float32),
-        hidden_products=zero_rows(size, size),
+        products=zero_rows(size, size),
         target_sums=zero_rows(2, targets),
         queue=Queue(model.weights, queued, np.zeros(2, dtype=np.int64)),
     )

@@ -15,7 +15,7 @@ from alcembed.kernels.rows import clear_row, dot
 from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store
 from alcembed.kernels.tiles import Indexes, dot_products
 
-MAX_SCORE_CHANGE = np.float32(0.7)
+MAX_SCORE_CHANGE = np.float32(1.1)
 
 
 @helper
@@ -46,14 +46,14 @@ def center_damping(words: Ids, slot: int, batch: Batch) -> np.float32:
 def damp_targets(targets: Indexes, batch: Batch) -> None:
     """Shorten the output rows' steps. Their moves' lengths follow from the centres' products."""
     slots, steps, sums = batch.slots, batch.steps, batch.target_sums
-    dot_products(batch.hidden_products, batch.hidden, slots, batch.hidden, slots, batch.queue)
+    dot_products(batch.products, batch.hidden, slots, batch.hidden, slots, batch.queue)
     squared_moves, step_totals = sums[0], sums[1]
     for column in range(0, steps.shape[1], LANES):
         squared = broadcast(0)
         for slot in range(len(slots)):
             along = broadcast(0)
             for other in range(len(slots)):
-                product = broadcast(batch.hidden_products[slot, other])
+                product = broadcast(batch.products[slot, other])
                 along = multiply_add(product, load(steps, other, column), along)
             squared = multiply_add(load(steps, slot, column), along, squared)
         store(sums, 0, column, squared)

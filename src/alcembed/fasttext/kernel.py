@@ -39,9 +39,9 @@ def train_centers(
         _compose(model, words, batch)
         dot_products(batch.scores, batch.hidden, slots, weights, targets, queue)
         _take_steps(np.float32(rate), len(targets), batch)
-        add_combinations(batch.gradients, slots, batch.steps_by_target, weights, targets, queue)
-        _distribute(model, words, batch)
         damp_targets(targets, batch)
+        _gradients(model, targets, batch)
+        _distribute(model, words, batch)
         add_combinations(weights, targets, batch.steps, batch.hidden, slots, queue)
 
         if number % _BATCHES_A_LOSS == 0:
@@ -139,6 +139,22 @@ def _take_steps(rate: np.float32, targets: int, batch: Batch) -> None:
             steps[place] = rate * (toward[place] - (toward[place] + against[place]) * chance)
         for place in range(targets):
             batch.steps_by_target[place, slot] = steps[place]
+
+
+@helper
+def _gradients(model: Model, targets: Ids, batch: Batch) -> None:
+    """Each centre's move, along the output rows as the centres before it have left them.
+
+    Along the rows as the batch found them, all vectors would drift from fastText's in the
+    direction that they share.
+    """
+    slots, queue, overlaps = batch.slots, batch.queue, batch.products
+    dot_products(overlaps, batch.steps, slots, batch.steps, slots, queue)
+    for slot in range(len(slots)):
+        for earlier in range(slot + 1):
+            overlaps[slot, earlier] = 0
+    add_combinations(batch.gradients, slots, batch.steps_by_target, model.weights, targets, queue)
+    add_combinations(batch.gradients, slots, overlaps, batch.hidden, slots, queue)
 
 
 @helper

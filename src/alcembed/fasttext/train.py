@@ -74,14 +74,15 @@ class SkipGramTrainer:
         self._stretch = int(np.clip(len(self._ids) // 256, 1024, STRETCH_TOKENS))
         starts = np.arange(0, len(self._ids), self._stretch)
         self._steps_an_epoch = len(starts)
-        self.schedule = np.concatenate([rng.permutation(starts) for _ in range(settings.epochs)])
+        # One order for all epochs spaces a rare word's instances evenly, which improves its vector.
+        self.schedule = np.tile(rng.permutation(starts), settings.epochs)
         # Compiling now keeps it out of the rate and the time left.
         self._train_ids(self._ids[:0], step=0)
 
     def _shared_negatives(self) -> int:
-        """Three fifths of what fastText draws for a centre word. With fewer, analogies suffer."""
+        """Half of what fastText draws for a centre word. With fewer, analogies suffer."""
         drawn = (self._settings.window + 1) * self._settings.negatives
-        return round_up(max(drawn * 3 // 5, 16), TILE)
+        return round_up(max(drawn // 2, 16), TILE)
 
     def _train_ids(self, ids: Ids, step: int) -> tuple[float, float]:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
