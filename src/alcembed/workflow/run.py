@@ -4,7 +4,7 @@ import fcntl
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -134,4 +134,8 @@ class Run:
             from_slurm = self._supervisor.failures if self._supervisor else {}
             if failed := list(self._workflow.scheduler.failed):
                 log(describe_failures(failed, from_slurm))
+            # Interrupted on a cluster, Snakemake would wait for its downloads to finish.
+            for job in psutil.Process().children():
+                with suppress(psutil.NoSuchProcess):
+                    job.terminate()
             self._end_jobs_of_recorded_run()
