@@ -52,7 +52,7 @@ def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared
 
         target_shares = shares(steps.T @ hidden, steps.T, np.bincount(targets)[targets])
         taken = steps * target_shares
-        gradients = steps @ outputs[targets] + np.tril(taken @ taken.T, -1) @ hidden
+        gradients = (steps + taken) / 2 @ outputs[targets] + np.tril(taken @ taken.T, -1) @ hidden
         center_shares = shares(gradients, taken, np.bincount(words)[words])
         for word, gradient in zip(words, center_shares[:, None] * gradients, strict=True):
             np.add.at(inputs, parts_of[word], gradient)

@@ -15,7 +15,7 @@ from alcembed.kernels.rows import clear_row, dot
 from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store
 from alcembed.kernels.tiles import Indexes, dot_products
 
-MAX_SCORE_CHANGE = np.float32(1.1)
+MAX_SCORE_CHANGE = np.float32(0.95)
 
 
 @helper
@@ -67,3 +67,5 @@ def damp_targets(targets: Indexes, batch: Batch) -> None:
         if share < 1:
             for slot in range(len(slots)):
                 steps[slot, place] *= share
+                # Taken in turn, the first centres' steps would be whole and the last ones' short.
+                batch.steps_by_target[place, slot] *= (1 + share) / 2

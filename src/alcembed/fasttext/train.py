@@ -80,9 +80,9 @@ class SkipGramTrainer:
         self._train_ids(self._ids[:0], step=0)
 
     def _shared_negatives(self) -> int:
-        """Half of what fastText draws for a centre word. With fewer, analogies suffer."""
+        """Three fifths of what fastText draws for a centre word. With fewer, analogies suffer."""
         drawn = (self._settings.window + 1) * self._settings.negatives
-        return round_up(max(drawn // 2, 16), TILE)
+        return round_up(max(drawn * 3 // 5, 16), TILE)
 
     def _train_ids(self, ids: Ids, step: int) -> tuple[float, float]:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
