@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -62,6 +63,12 @@ def test_paths_that_snakemake_would_garble_are_refused():
             slurm.require_plain_paths(python, [path])
 
 
+def run_apart(coroutine):
+    """The browser tests leave an event loop running in the main thread."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
+
+
 @pytest.fixture
 def submitted(tmp_path):
     """A training on its last attempt, with SLURM's id 7."""
@@ -80,7 +87,7 @@ def submitted(tmp_path):
             word for word, seen in zip(("active", "done", "failed"), reports, strict=True) if seen
         ]
 
-    return SimpleNamespace(job=job, supervisor=supervisor, outcome=lambda: asyncio.run(outcome()))
+    return SimpleNamespace(job=job, supervisor=supervisor, outcome=lambda: run_apart(outcome()))
 
 
 @pytest.mark.parametrize(
