@@ -17,7 +17,7 @@ from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store, t
 # The columns of `Side.scalars`.
 BIAS, BIAS_SQUARES, STEP_SQUARES, SQUARED_NORM = range(4)
 
-MAX_REACH = np.float32(1.5)
+MAX_REACH = np.float32(3)
 _PREFETCH_DISTANCE = 8
 
 
