@@ -22,7 +22,7 @@ dependencies:
   - rich>=13
   - scipy>=1.13
   - threadpoolctl>=3.5
-  - typer>=0.16
+  - typer>=0.19
   - xlsxwriter>=3.2
   - xopen>=2.0
   - pip

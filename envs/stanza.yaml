@@ -9,7 +9,7 @@ dependencies:
   - pytorch-cpu
   - rich>=13
   - stanza>=1.9
-  - typer>=0.16
+  - typer>=0.19
   - xopen>=2.0
   - pip
   - pip:

@@ -1,21 +1,18 @@
-"""What the training benchmarks share: their input, the peers' environments, and measuring."""
+"""What the benchmarks share: their input, the peers' environments, and measuring."""
 
 import argparse
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from gensim.test.utils import datapath
 from platformdirs import user_cache_path
 
 from alcembed.parallel import available_cores
-from alcembed.workflow.demo import _SAMPLE
+from alcembed.workflow.demo import sample_dump
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -27,6 +24,15 @@ _ENVIRONMENTS = {
     "ALCEMBED_GLOVE_PYTHON": (ROOT / "envs/glove_reference.yaml", "python"),
     "ALCEMBED_RSCRIPT": (HERE / "peers/rsparse.yaml", "Rscript"),
 }
+# A process inherits the peak memory of the one that starts it, so a small one does the starting.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class Usage:
     """Of a whole process. The memory is that of its largest member."""
 
     seconds: float
+    cpu_seconds: float
     peak_mb: float
 
 
@@ -45,16 +52,13 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def measure(*command: object, folder: Path | None = None) -> Usage:
-    with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        process = subprocess.Popen([*map(str, command)], stdout=log, stderr=log, cwd=folder)
-        _, status, resources = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"{' '.join(process.args)} failed:\n{log.read()[-3000:]}")
-    bytes_a_unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(time.perf_counter() - started, resources.ru_maxrss * bytes_a_unit / 1e6)
+    arguments = [*map(str, command)]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *arguments]
+    result = subprocess.run(launcher, capture_output=True, text=True, cwd=folder)
+    if result.returncode:
+        sys.exit(f"{' '.join(arguments)} failed:\n{result.stderr[-3000:]}")
+    seconds, cpu_seconds, peak = map(float, result.stdout.split())
+    return Usage(seconds, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def write_text(data: Path | None, output: Path, share: float = 1) -> None:
@@ -62,7 +66,7 @@ def write_text(data: Path | None, output: Path, share: float = 1) -> None:
     if data:
         measure(*ALCEMBED, "collect", data / CORPUS, "--output", output)
     else:
-        measure(*ALCEMBED, "extract", datapath(_SAMPLE), "--language=en", "--output", output)
+        measure(*ALCEMBED, "extract", sample_dump(), "--language=en", "--output", output)
     with output.open("r+b") as file:
         file.seek(int(share * output.stat().st_size))
         file.readline()

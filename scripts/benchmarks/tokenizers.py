@@ -12,8 +12,9 @@ import lzma
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from harness import measure
 
 from alcembed.parallel import available_cores
 
@@ -57,9 +58,7 @@ SAMPLES = [
 
 
 def seconds(*arguments: object) -> float:
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - started
+    return measure(sys.executable, *arguments).seconds
 
 
 def repeated_text(dump: Path, language: str, megabytes: int) -> bytes:

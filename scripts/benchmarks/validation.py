@@ -7,15 +7,18 @@ English Wikipedia, with German's vocabulary, and needs 12 GB of temporary disk.
 
 import argparse
 import hashlib
-import lzma
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from harness import ALCEMBED, measure, write_text
+
+from alcembed.corpus.encoded import IDS_FILE, LINE_END, RECORD_FILE, EncodedCorpus
+from alcembed.corpus.vocabulary import Vocabulary
+from alcembed.files import write_record
+from alcembed.formats import model_folder
+from alcembed.settings import FastTextSettings, GloveSettings
 
 DIM = 300
 KINDS = ("fasttext", "glove")
@@ -26,19 +29,8 @@ LANGUAGES = 158
 
 def alcembed(*arguments: object) -> str:
     """Run a command, and give its wall time, CPU time and peak memory as table cells."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "alcembed", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        sys.exit(f"alcembed {arguments[0]} failed")
-    seconds, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return f"{seconds:.1f} | {cpu:.1f} | {usage.ru_maxrss / 1024:,.0f}"
-
-
-def in_child(function: Callable[..., None], *arguments: object) -> None:
-    """A command would count this process's peak memory as its own, so this one stays small."""
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(function, *arguments).result()
+    usage = measure(*ALCEMBED, *arguments)
+    return f"{usage.seconds:.1f} | {usage.cpu_seconds:.1f} | {usage.peak_mb:,.0f}"
 
 
 def encode_text(text: Path, folder: Path) -> None:
@@ -47,13 +39,6 @@ def encode_text(text: Path, folder: Path) -> None:
 
 
 def encode_zipf(folder: Path, tokens: int, words: int) -> None:
-    import numpy as np
-    import pyarrow as pa
-
-    from alcembed.corpus.encoded import IDS_FILE, LINE_END, RECORD_FILE
-    from alcembed.corpus.vocabulary import Vocabulary
-    from alcembed.files import write_record
-
     shares = 1 / np.arange(1, words + 1)
     counts = np.ceil(shares / shares.sum() * BLOCK_TOKENS).astype(np.int64)
     block = np.random.default_rng(1).permutation(np.arange(words, dtype=np.int32).repeat(counts))
@@ -70,13 +55,6 @@ def encode_zipf(folder: Path, tokens: int, words: int) -> None:
 
 
 def publish_random_models(folder: Path) -> None:
-    import numpy as np
-
-    from alcembed.corpus.encoded import EncodedCorpus
-    from alcembed.files import write_record
-    from alcembed.formats import model_folder
-    from alcembed.settings import FastTextSettings, GloveSettings
-
     corpus = EncodedCorpus.open(folder / "encoded").record
     random, same = np.random.default_rng(1), np.eye(DIM)
     for kind, settings in zip(KINDS, (FastTextSettings(), GloveSettings()), strict=True):
@@ -102,8 +80,8 @@ def publish_random_models(folder: Path) -> None:
         write_record(model / model_folder.RECORD_FILE, record)
 
 
-def measure(label: str, folder: Path) -> Path:
-    in_child(publish_random_models, folder)
+def time_commands(label: str, folder: Path) -> Path:
+    publish_random_models(folder)
     record = folder / "validation.json"
     models = [folder / kind for kind in KINDS]
     cells = alcembed("validate", *models, "--encoded", folder / "encoded", "--output", record)
@@ -125,19 +103,16 @@ def main() -> None:
         dump = next(options.data.glob("dumps/tnwiki-*"))
         alcembed("extract", "--language=tn", dump, "--output", small / "text.txt")
         encode_text(small / "text.txt", small)
-        measure("Tswana Wikipedia, 0.2M tokens", small)
+        time_commands("Tswana Wikipedia, 0.2M tokens", small)
 
-        usual.mkdir()
-        corpus = options.data / "corpora/en-wikipedia-12m.txt.xz"
-        with lzma.open(corpus) as packed, (usual / "text.txt").open("wb") as text:
-            text.writelines(packed)
+        write_text(options.data, usual / "text.txt")
         encode_text(usual / "text.txt", usual)
-        record = measure("English, 12M tokens", usual)
+        record = time_commands("English, 12M tokens", usual)
 
         for tokens, words in [(125_000_000, 200_000), (2_500_000_000, 740_000)][: 1 + options.full]:
             (folder := Path(scratch, f"zipf{words}")).mkdir()
-            in_child(encode_zipf, folder, tokens, words)
-            measure(f"Zipf, {tokens // 10**6:,}M tokens, {words:,} words", folder)
+            encode_zipf(folder, tokens, words)
+            time_commands(f"Zipf, {tokens // 10**6:,}M tokens, {words:,} words", folder)
 
         for count in (1, LANGUAGES):
             cells = alcembed("index", *[record] * count, "--output", Path(scratch, "index.html"))

@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -12,7 +11,7 @@ from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_re
 from alcembed.dumps.manifest import expired
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, atomic_folder, require_replaceable_folder
+from alcembed.files import Record, atomic_folder, clear_resume_folder, require_replaceable_folder
 from alcembed.progress import log, progress
 
 _SUFFIX = ".downloading"
@@ -43,8 +42,7 @@ def download(
         ) from error
     for file in files.values():
         file.unlink(missing_ok=True)
-    with suppress(OSError):  # the user's folder may hold other files
-        resume.rmdir()
+    clear_resume_folder(resume)
 
 
 def _link_or_copy(source: Path, target: Path) -> None:

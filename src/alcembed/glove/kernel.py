@@ -17,7 +17,7 @@ from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store, t
 # The columns of `Side.scalars`.
 BIAS, BIAS_SQUARES, STEP_SQUARES, SQUARED_NORM = range(4)
 
-MAX_REACH = np.float32(3)
+MAX_REACH = np.float32(2.3)
 _PREFETCH_DISTANCE = 8
 
 
@@ -74,6 +74,7 @@ def _train_tile(
         if soon["word"] != fetched:
             fetched = soon["word"]
             prefetch_row(words.vectors, first_word + fetched)
+        prefetch_row(contexts.vectors, first_context + soon["context"])
         cell = tile[number]
         word, context = first_word + cell["word"], first_context + cell["context"]
         product = dot(words.vectors, word, contexts.vectors, context)

@@ -73,12 +73,12 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Start to fetch one cache line into the second-level cache."""
+    """Start to fetch one cache line."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = _address(context, builder, signature, args, ir.IntType(8))
-        for_reading, second_level, as_data = _INT32(0), _INT32(2), _INT32(1)
-        arguments = [address, for_reading, second_level, as_data]
+        for_reading, nearest_cache, as_data = _INT32(0), _INT32(3), _INT32(1)
+        arguments = [address, for_reading, nearest_cache, as_data]
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), arguments)
 
     return types.void(matrix, row, column), build

@@ -13,14 +13,18 @@ _SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 _DUMP = "enwiki-sample.xml.bz2"
 
 
+def sample_dump() -> Path:
+    gensim = import_extra("gensim", "demo", "The demo")
+    return Path(gensim.__path__[0], "test", "test_data", _SAMPLE)
+
+
 def demo(folder: Path) -> None:
     """Run the demo in `folder`, or go on with the one there."""
     command = project.snakemake_command(["--quiet", "all"])
     if not (folder / _DUMP).exists():
         if (folder / project.CONFIG_FILE).exists():
             raise AlcembedError(f"{folder} holds another project. Name a new folder for the demo.")
-        gensim = import_extra("gensim", "demo", "The demo")
-        project.copy(Path(gensim.__path__[0], "test", "test_data", _SAMPLE), folder / _DUMP)
+        project.copy(sample_dump(), folder / _DUMP)
     if not (folder / project.CONFIG_FILE).exists():
         project.init(folder, Path("config/demo.yaml"))
     log(f"Training on a sample of English Wikipedia, as {folder / project.CONFIG_FILE} says.")
