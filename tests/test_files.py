@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
 from alcembed.files import atomic, atomic_folder
+from alcembed.formats.model_folder import open_vectors
+from alcembed.glove.cells import Cooccurrences
 
 
 @pytest.mark.parametrize("write", [atomic, atomic_folder])
@@ -33,3 +36,9 @@ def test_our_own_folder_is_replaced_only_by_a_whole_one(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write("third", fail=True)
     assert [path.relative_to(tmp_path) for path in tmp_path.glob("*/[!.]*")] == [Path("out/second")]
+
+
+@pytest.mark.parametrize("open_folder", [EncodedCorpus.open, Cooccurrences.open, open_vectors])
+def test_another_stages_folder_is_named_as_such(tmp_path, open_folder):
+    with pytest.raises(AlcembedError, match="Give the folder that"):
+        open_folder(tmp_path)

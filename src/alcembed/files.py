@@ -77,3 +77,12 @@ def clear_resume_folder(folder: Path | None) -> None:
     """Remove it once it is empty: the user may have named a folder that holds other files."""
     if folder is not None and folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
+
+
+def require_output_of(stage: str, path: Path) -> Path:
+    """`path`, which is a file that the stage leaves in its folder."""
+    if not path.is_file():
+        raise AlcembedError(
+            f"{path.parent} has no {path.name}. Give the folder that {stage} wrote."
+        )
+    return path

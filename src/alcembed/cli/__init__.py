@@ -21,8 +21,7 @@ def build_app(command: str | None = None) -> typer.Typer:
     )
     for module in _LIGHTEST_FIRST:
         group = _commands_of(module)
-        names = [each.name or each.callback.__name__ for each in group.registered_commands]  # type: ignore[union-attr]
-        if command in names:
+        if command in _names_in(group):
             app.add_typer(group)
             return app
     for module in _MODULES:
@@ -32,6 +31,11 @@ def build_app(command: str | None = None) -> typer.Typer:
 
 def _commands_of(module: str) -> typer.Typer:
     return import_module(f"alcembed.cli.{module}").app
+
+
+def _names_in(group: typer.Typer) -> list[str | None]:
+    commands = [c.name or c.callback.__name__ for c in group.registered_commands if c.callback]
+    return [*commands, *(subgroup.name for subgroup in group.registered_groups if subgroup.name)]
 
 
 def main() -> None:

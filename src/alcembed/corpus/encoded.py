@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import Record, read_record
+from alcembed.files import Record, read_record, require_output_of
 
 UNKNOWN = -1
 LINE_END = -2
@@ -46,5 +46,5 @@ class EncodedCorpus:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        ids = IdFile(folder / IDS_FILE)
+        ids = IdFile(require_output_of("`encode`", folder / IDS_FILE))
         return cls(Vocabulary.open(folder), ids, read_record(folder / RECORD_FILE))

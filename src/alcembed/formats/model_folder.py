@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record
+from alcembed.files import Record, read_record, require_output_of
 from alcembed.settings import AlcSettings
 
 FORMAT_VERSION = 1
@@ -35,7 +35,8 @@ def fingerprint(vectors: Vectors) -> str:
 
 
 def open_vectors(folder: Path) -> Vectors:
-    return np.asarray(np.load(folder / VECTORS_FILE, mmap_mode="r"))
+    path = require_output_of("a trainer or `export`", folder / VECTORS_FILE)
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def write_transform(

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.files import Record, read_record
+from alcembed.files import Record, read_record, require_output_of
 
 CELLS_FILE = "cells.bin"
 TILES_FILE = "tiles.npy"
@@ -44,7 +44,7 @@ class Cooccurrences:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        tiles = np.load(folder / TILES_FILE)
+        tiles = np.load(require_output_of("`count_cooccurrences`", folder / TILES_FILE))
         return cls(folder / CELLS_FILE, tiles, read_record(folder / RECORD_FILE))
 
     def map_cells(self) -> Cells:
