@@ -62,7 +62,7 @@ def main() -> None:
                 runs = [
                     train(name, prepared, options.data, passes, options.threads, s) for s in seeds
                 ]
-                print_scores(f"{name}, {len(runs)} seeds", [run.scores for run in runs])
+                print_scores(f"{name}, mean of {len(runs)}", [run.scores for run in runs])
 
 
 if __name__ == "__main__":
