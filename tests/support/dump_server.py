@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import socket
 import threading
 from collections import defaultdict, deque
 from contextlib import contextmanager, suppress
@@ -36,7 +37,7 @@ class DumpServer(ThreadingHTTPServer):
         self.requests = []
         self.delay_seconds = 0
         self.most_connections = 0
-        self.connections = 0
+        self.connections = set()
         self.lock = threading.Lock()
         self.faults = defaultdict(deque)
 
@@ -63,6 +64,14 @@ class DumpServer(ThreadingHTTPServer):
         return [headers for path, headers in self.requests if path.endswith("/" + name)]
 
 
+def _is_open(connection):
+    """A client may close and connect again before the first connection's thread has noticed."""
+    try:
+        return bool(connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT))
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -70,12 +79,13 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self):
         server = self.server
         with server.lock:
-            server.connections += 1
-            server.most_connections = max(server.most_connections, server.connections)
+            still_open = sum(map(_is_open, server.connections))
+            server.most_connections = max(server.most_connections, still_open + 1)
+            server.connections.add(self.connection)
         with suppress(ConnectionError):
             super().handle()
         with server.lock:
-            server.connections -= 1
+            server.connections.remove(self.connection)
 
     def do_GET(self):
         server = self.server
