@@ -1,6 +1,5 @@
 """Publishing vectors and their A as one unit, since either is nonsense beside another's."""
 
-import hashlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record, remove, write_record
+from alcembed.files import Record, read_record, remove, sha256_of, write_record
 from alcembed.formats import model_folder, rds
 from alcembed.formats.result_names import bin_name, transform_name, vectors_name
 from alcembed.formats.vector_export import write_text_vectors
@@ -56,7 +55,7 @@ def export(kind: Kind, database: str, sources: Sources, results: Path, threads: 
             words, header = corpus.vocabulary.words, kind == "fasttext"
             write_text_vectors(staging / names[1], words, vectors, header, threads)
             rds.write_matrix(staging / names[2], transform)
-            checksums = copies.result() | {names[2]: _sha256(staging / names[2])}
+            checksums = copies.result() | {names[2]: sha256_of(staging / names[2])}
         record = _describe(kind, database, sources, corpus) | {"checksums": checksums}
         write_record(staging / kind / model_folder.RECORD_FILE, record)
         _supersede(results, kind)
@@ -73,7 +72,7 @@ def _copy_arrays(folder: Path, kind: Kind, sources: Sources, corpus: EncodedCorp
     subword_files = [model_folder.SUBWORDS_FILE, model_folder.BUCKETS_FILE]
     for name in [model_folder.VECTORS_FILE, *(subword_files if kind == "fasttext" else [])]:
         shutil.copyfile(sources.trained / name, folder / name)
-    return {path.name: _sha256(path) for path in sorted(folder.iterdir())}
+    return {path.name: sha256_of(path) for path in sorted(folder.iterdir())}
 
 
 def _describe(kind: Kind, database: str, sources: Sources, corpus: EncodedCorpus) -> Record:
@@ -97,11 +96,6 @@ def _describe(kind: Kind, database: str, sources: Sources, corpus: EncodedCorpus
         "versions": {package: version(package) for package in _PACKAGES},
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
     }
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _supersede(results: Path, kind: Kind) -> None:

@@ -1,5 +1,6 @@
 """Writing files so that a kill or a full disk never leaves one that passes for finished."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -86,3 +87,12 @@ def require_output_of(stage: str, path: Path) -> Path:
             f"{path.parent} has no {path.name}. Give the folder that {stage} wrote."
         )
     return path
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def describe_file(path: Path) -> Record:
+    return {"name": path.name, "bytes": path.stat().st_size, "sha256": sha256_of(path)}

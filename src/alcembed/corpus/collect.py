@@ -1,11 +1,10 @@
 """The user's own corpus as one file with a paragraph a line."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, atomic
+from alcembed.files import Record, atomic, describe_file
 from alcembed.formats.sources import ReadOptions, format_of, list_files, read_lines
 from alcembed.progress import progress
 
@@ -36,7 +35,7 @@ def collect(paths: Sequence[Path], output: Path, options: ReadOptions) -> Record
         "documents": documents,
         "paragraphs": paragraphs,
         "dropped": {"empty document": empty} if empty else {},
-        "files": [_describe(file) for file in files],
+        "files": [describe_file(file) for file in files],
     }
 
 
@@ -49,9 +48,3 @@ def _documents(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
 
     for part in read_table(path, kind, options):
         yield from (iter(text.splitlines()) for text in part[TEXT])
-
-
-def _describe(path: Path) -> Record:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"name": path.name, "bytes": path.stat().st_size, "sha256": digest}

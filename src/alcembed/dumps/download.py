@@ -1,7 +1,6 @@
 """Downloading the parts that a manifest lists, each checked against its hash."""
 
 import errno
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -11,7 +10,13 @@ from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_re
 from alcembed.dumps.manifest import expired
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, atomic_folder, clear_resume_folder, require_replaceable_folder
+from alcembed.files import (
+    Record,
+    atomic_folder,
+    clear_resume_folder,
+    require_replaceable_folder,
+    sha256_of,
+)
 from alcembed.progress import log, progress
 
 _SUFFIX = ".downloading"
@@ -111,5 +116,4 @@ def _size(file: Path) -> int:
 
 
 def _is_intact(file: Path) -> bool:
-    with file.open("rb") as stored:
-        return hashlib.file_digest(stored, "sha256").hexdigest() == file.stem
+    return sha256_of(file) == file.stem

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from alcembed.dumps.batches import read_batches, refuse_copies
 from alcembed.dumps.pages import BatchText, extract_batch
-from alcembed.dumps.sources import describe, dump_files
+from alcembed.dumps.sources import dump_files
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, write_record
+from alcembed.files import Record, describe_file, write_record
 from alcembed.languages import find_language, language_code
 from alcembed.progress import log, progress
 from alcembed.shards import sharded_output
@@ -55,7 +55,7 @@ def extract(
                 advance(megabytes[number] - state["read"] / 1e6)
         counts = _counts(state)
         if record:
-            write_record(record, counts | {"files": [describe(file) for file in files]})
+            write_record(record, counts | {"files": [describe_file(file) for file in files]})
     log(_summary(counts))
     return counts
 

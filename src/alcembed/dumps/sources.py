@@ -1,13 +1,11 @@
 """Finding the dump files that a user means, and opening them whatever their compression."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
 
 # Also the legacy parts, `.xml-p1p41242.bz2`, but neither an index nor a list of checksums.
 _DUMP_NAME = re.compile(r"[^.].*\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?", re.I)
@@ -67,9 +65,3 @@ def read_blocks(path: Path, threads: int) -> Blocks:
             if not block:
                 return
             yield block, position()
-
-
-def describe(path: Path) -> Record:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"name": path.name, "bytes": path.stat().st_size, "sha256": digest}

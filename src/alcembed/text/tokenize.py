@@ -1,6 +1,5 @@
 """Tokenising a file or a stream of any size, block by block, over several processes."""
 
-from contextlib import nullcontext
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -51,10 +50,10 @@ def tokenize(
         first = list(islice(blocks, threads))
         work = partial(_tokenize_block, settings, fetched)
         size = sum(file.stat().st_size for file in files)
-        meter = progress("tokenize", size / 1e6, "MB", shards.state["stored"] / 1e6)
+        done = shards.state["stored"] / 1e6
         with (
             process_map(max(len(first), 1)) as map_blocks,
-            meter if output and size else nullcontext(lambda _: None) as advance,
+            progress("tokenize", size / 1e6, "MB", done, visible=bool(output and size)) as advance,
         ):
             try:
                 for shard in map_blocks(work, chain(first, blocks)):

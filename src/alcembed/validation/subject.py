@@ -1,6 +1,5 @@
 """The model under test, opened so that damage to its A is a finding and not an error."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,7 +11,7 @@ from alcembed.alc.fit import context_means, normal_equations
 from alcembed.alc.weights import word_weights
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record
+from alcembed.files import Record, read_record, sha256_of
 from alcembed.formats.model_folder import (
     RECORD_FILE,
     TRANSFORM_FILE,
@@ -107,8 +106,6 @@ def changed_files(folder: Path, record: Record) -> list[str]:
     faults = []
     for name, checksum in record["checksums"].items():
         path = (folder.parent if name.endswith(".rds") else folder) / name
-        if path.is_file():
-            with path.open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
-                    faults.append(f"{name} has changed since it was exported.")
+        if path.is_file() and sha256_of(path) != checksum:
+            faults.append(f"{name} has changed since it was exported.")
     return faults
