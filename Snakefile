@@ -3,7 +3,8 @@
 
 from snakemake.utils import min_version
 
-from alcembed.workflow.plan import option, untracked
+from alcembed.workflow.plan import option
+from alcembed.workflow.plan import untracked
 from alcembed.workflow.run import Run
 
 min_version("9.27")

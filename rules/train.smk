@@ -1,6 +1,6 @@
 # Needs the encoded corpus. Makes a folder of trained vectors for each model.
 
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
 from alcembed.workflow.software import glove_python
 
 # A trainer uses it only to refuse, at its start, a corpus too small to determine A.

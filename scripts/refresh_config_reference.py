@@ -1,6 +1,6 @@
 """Write config/config.schema.json and config/README.md again, after a change to the settings."""
 
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
 from alcembed.workflow.config_reference import generated_files
 
 for name, content in generated_files().items():

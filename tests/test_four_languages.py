@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 import yaml
 
-from alcembed.formats.rds import read_matrix
 from alcembed.languages import LANGUAGES
+from alcembed.model.rds import read_matrix
 from tests.support.dump_server import MONTHS, Fault, dump_server
 
 COMMON_WORDS = {

@@ -22,11 +22,11 @@ import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 import alcembed
-from alcembed.analysis.statistics.fit import ClusteredFit
 from alcembed.analysis.statistics.jackknife import debiased_norms
+from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.formats import model_folder
-from alcembed.formats.vector_export import write_text_vectors
+from alcembed.model import folder as model_folder
+from alcembed.model.vector_export import write_text_vectors
 
 CONTEXT_SECONDS = 150
 COPIES = (1, 8, 75)

@@ -16,14 +16,14 @@ from threadpoolctl import threadpool_limits
 import alcembed
 from alcembed.analysis.formula import Design
 from alcembed.analysis.regression import norms_table
-from alcembed.analysis.resampling import Resampling
 from alcembed.analysis.similarity import cosine_intervals
-from alcembed.analysis.space import largest, unit
-from alcembed.analysis.statistics.fit import ClusteredFit
 from alcembed.analysis.statistics.flips import flipped_sums, p_value
 from alcembed.analysis.statistics.jackknife import debiased_norms
+from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.ratios import RatioTest, ratio_intervals
+from alcembed.analysis.statistics.resampling import Resampling
+from alcembed.model.space import largest, unit
 
 DIM = 100
 DRAWS = 199

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import ALCEMBED, argument_parser, find_program, measure, print_row, write_text
 
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 
 KINDS = ("fasttext", "glove")
 

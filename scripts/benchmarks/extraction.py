@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from alcembed.parallel import available_cores
+from alcembed.runtime.parallel import available_cores
 
 MARKUP = re.compile(
     r"\[\[|\]\]|\{\{|\}\}|-\{|\{\||\|\}|\|\||''|==|</?[a-z]+[^<>\n]*>|&#?\w+;|__[A-Z]+__"

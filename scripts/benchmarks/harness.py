@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from alcembed.parallel import available_cores
+from alcembed.runtime.parallel import available_cores
 from alcembed.workflow.demo import sample_dump
 
 HERE = Path(__file__).resolve().parent

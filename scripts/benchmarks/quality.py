@@ -11,7 +11,7 @@ import numpy as np
 from harness import HERE, argument_parser, prepare, print_row
 from trainers import EXACT_GLOVE, GLOVE_PEERS, OUR_GLOVE, OUR_SKIPGRAM, SKIPGRAM_PEERS, train
 
-from alcembed.files import read_record, write_record
+from alcembed.runtime.files import read_record, write_record
 from alcembed.settings import FastTextSettings, GloveSettings
 
 KEPT = HERE / "peers/scores.json"

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from harness import ALCEMBED, MIN_COUNT, argument_parser, measure, print_row, write_text
 
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 from alcembed.settings import FastTextSettings, GloveSettings
 
 ZIPF_TOKENS, ZIPF_WORDS, ZIPF_LINE = 120_000_000, 500_000, 80

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from harness import measure
 
-from alcembed.parallel import available_cores
+from alcembed.runtime.parallel import available_cores
 
 LOOP = """
 import sys, unicodedata

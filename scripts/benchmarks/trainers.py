@@ -9,7 +9,7 @@ from gensim.test.utils import datapath
 from harness import ALCEMBED, HERE, ROOT, find_program, measure
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import read_record, remove
+from alcembed.runtime.files import read_record, remove
 from alcembed.settings import FastTextSettings, GloveSettings
 from alcembed.validation.scores import score_analogies, score_similarity
 

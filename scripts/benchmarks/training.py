@@ -6,7 +6,7 @@ from pathlib import Path
 from harness import argument_parser, prepare, print_row
 from trainers import GLOVE_PEERS, OUR_GLOVE, OUR_SKIPGRAM, SKIPGRAM_PEERS, train
 
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 
 CONTESTS = [((OUR_SKIPGRAM, *SKIPGRAM_PEERS), 1), ((OUR_GLOVE, *GLOVE_PEERS), 2)]
 

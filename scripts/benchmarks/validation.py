@@ -16,8 +16,8 @@ from harness import ALCEMBED, measure, write_text
 
 from alcembed.corpus.encoded import IDS_FILE, LINE_END, RECORD_FILE, EncodedCorpus
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import write_record
-from alcembed.formats import model_folder
+from alcembed.model import folder as model_folder
+from alcembed.runtime.files import write_record
 from alcembed.settings import FastTextSettings, GloveSettings
 
 DIM = 300

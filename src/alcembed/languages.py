@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 
 from alcembed.errors import AlcembedError
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
 
 
 @dataclass(frozen=True)

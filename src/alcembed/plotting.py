@@ -18,7 +18,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic
+from alcembed.runtime.files import atomic
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import alcembed
-from alcembed.formats.rds import read_matrix
+from alcembed.model.rds import read_matrix
 
 
 @pytest.fixture(scope="module")

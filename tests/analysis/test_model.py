@@ -7,7 +7,7 @@ import pytest
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.formats.rds import write_matrix
+from alcembed.model.rds import write_matrix
 from tests.support.analysis import DIM, RIVER, WORDS, make_speeches, make_vectors, write_model
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from alcembed.formats.model_folder import ModelFolder
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
+from alcembed.model.folder import ModelFolder
 from tests.support.dump_server import dump_server
 from tests.support.workflow import (
     BULGARIAN_DUMP,

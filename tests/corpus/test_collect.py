@@ -4,8 +4,8 @@ import lzma
 import pytest
 
 from alcembed.corpus.collect import collect
+from alcembed.documents.formats import ReadOptions
 from alcembed.errors import AlcembedError
-from alcembed.formats.sources import ReadOptions
 
 
 def test_tables_and_text_become_a_paragraph_a_line(tmp_path):

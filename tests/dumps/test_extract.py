@@ -7,11 +7,11 @@ import re
 
 import pytest
 
-from alcembed import shards
-from alcembed.dumps import batches
 from alcembed.dumps import extract as stage
+from alcembed.dumps import page_batches as batches
 from alcembed.dumps.extract import extract
 from alcembed.errors import AlcembedError
+from alcembed.runtime import shards
 from tests.support.dump_xml import FOOTER, HEADER, dump, numbered_pages, numbered_text, page
 
 PAGES = numbered_pages(range(600))

@@ -4,7 +4,7 @@ import sys
 
 PROGRAM = """
 import numpy as np
-from alcembed.fasttext.sampling import draw_centers
+from alcembed.training.fasttext.sampling import draw_centers
 centers = draw_centers(np.zeros(3, np.int32), np.ones(1, np.float32), 1, np.random.default_rng())
 print(centers.lasts.tolist())
 """

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.formats import model_folder
+from alcembed.model import folder as model_folder
 from alcembed.text.probes import make_probes
 from alcembed.text.tokenizer import Tokenizer, tokenizer_for
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from alcembed.alc.fit import fit_transform
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.export import Sources, export
-from alcembed.files import read_record, write_record
+from alcembed.model.export import ExportInputs, export
+from alcembed.runtime.files import read_record, write_record
 from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings
 from alcembed.validation.settings import ValidationSettings
 from alcembed.validation.validate import validate
@@ -64,7 +64,7 @@ def publish(folder):
     work = folder / "work"
     for kind in KINDS:
         names = ("encoded", kind, f"{kind}_transform.npz", "text.json", "tokens.json")
-        export(kind, "enwiki", Sources(*(work / name for name in names)), folder / "results")
+        export(kind, "enwiki", ExportInputs(*(work / name for name in names)), folder / "results")
 
 
 def make_run(folder, lines, **options):

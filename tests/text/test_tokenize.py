@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from alcembed import shards
 from alcembed.errors import AlcembedError
-from alcembed.text import blocks
+from alcembed.runtime import shards
+from alcembed.text import stream as blocks
 from alcembed.text import tokenize as stage
 from alcembed.text.tokenizer import Tokenizer, tokenizer_for
 

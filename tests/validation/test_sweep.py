@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from alcembed.cli.validate import app
 from alcembed.errors import AlcembedError
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 from alcembed.validation.settings import ValidationSettings
 from alcembed.validation.sweep import compare_min_counts
 from alcembed.validation.sweep_folders import sweep_files

@@ -1,4 +1,4 @@
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 from tests.support.workflow import run, write_config
 
 

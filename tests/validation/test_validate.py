@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from alcembed.errors import AlcembedError
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 from alcembed.validation import verdict
 from tests.support.corpora import encoded
 from tests.support.validation import KINDS, make_run, publish, validated

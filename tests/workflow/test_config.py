@@ -7,9 +7,9 @@ import jsonschema
 import pytest
 import yaml
 
-from alcembed.config import Config
 from alcembed.errors import AlcembedError
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
+from alcembed.workflow.config import Config
 from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.config_reference import generated_files
 from alcembed.workflow.plan import Plan

@@ -6,7 +6,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
 
 PROJECT = tomllib.loads((workflow_root() / "pyproject.toml").read_text("utf-8"))["project"]
 CONDA_NAMES = {"matplotlib": "matplotlib-base", "pyicu-wheels": "pyicu"}

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from alcembed.formats.model_folder import ModelFolder
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
+from alcembed.model.folder import ModelFolder
 from tests.support.dump_server import MONTHS, dump_server
 from tests.support.workflow import (
     NEWS,

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from alcembed.files import write_record
+from alcembed.runtime.files import write_record
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.sizing import Sizing
 

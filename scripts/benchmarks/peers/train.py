@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.files import write_record
+from alcembed.runtime.files import write_record
 from alcembed.settings import FastTextSettings, GloveSettings
 
 sys.path.insert(0, str(Path(__file__).parents[2]))

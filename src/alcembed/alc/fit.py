@@ -10,7 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.alc.weights import require_enough_words, word_weights
 from alcembed.corpus.encoded import EncodedCorpus, IdFile, Ids
-from alcembed.corpus.pairs import (
+from alcembed.errors import AlcembedError
+from alcembed.kernels.compile import hot_kernel
+from alcembed.kernels.rows import prefetch_row
+from alcembed.model.folder import Matrix, Vectors, open_vectors, write_transform
+from alcembed.runtime.files import atomic
+from alcembed.runtime.progress import progress
+from alcembed.settings import AlcSettings, Weighting
+from alcembed.training.glove.pairs import (
     Chunk,
     Integers,
     PairCounts,
@@ -18,13 +25,6 @@ from alcembed.corpus.pairs import (
     index_chunk,
     read_chunks,
 )
-from alcembed.errors import AlcembedError
-from alcembed.files import atomic
-from alcembed.formats.model_folder import Matrix, Vectors, open_vectors, write_transform
-from alcembed.kernels.compile import hot_kernel
-from alcembed.kernels.rows import prefetch_row
-from alcembed.progress import progress
-from alcembed.settings import AlcSettings, Weighting
 
 CHUNK_TOKENS = 64_000_000
 _WORDS_A_TASK = 512

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis import ratio, senses, similarity
-from alcembed.analysis.chosen_words import Words, word_vectors
-from alcembed.analysis.contexts import Contexts
-from alcembed.analysis.covariates import DOCUMENT, Names, as_list, is_value
-from alcembed.analysis.resampling import Resampling
-from alcembed.analysis.results import Regression, Result, Senses, stacked
-from alcembed.analysis.sample import Sample
+from alcembed.analysis.results.tables import Regression, Result, Senses, stacked
+from alcembed.analysis.search.chosen_words import Words, word_vectors
+from alcembed.analysis.search.contexts import Contexts
+from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
+from alcembed.analysis.search.sample import Sample
+from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
-from alcembed.analysis.summary import Summary
+from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
-from alcembed.formats.model_folder import Matrix, Vectors
+from alcembed.model.folder import Matrix, Vectors
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,23 +9,23 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.chosen_words import Words, word_vectors
-from alcembed.analysis.contexts import Contexts
-from alcembed.analysis.corpus import Corpus
-from alcembed.analysis.covariates import Covariates, as_list
 from alcembed.analysis.hits import Hits
-from alcembed.analysis.language_check import require_same_language
-from alcembed.analysis.loading import open_space, open_transform
-from alcembed.analysis.patterns import find_matches
-from alcembed.analysis.results import Result
-from alcembed.analysis.selection import Padding, Selection, StopWords
-from alcembed.analysis.space import Floats, WordSpace, require_at_least
-from alcembed.analysis.summary import Summary
+from alcembed.analysis.results.tables import Result
+from alcembed.analysis.search.chosen_words import Words, word_vectors
+from alcembed.analysis.search.contexts import Contexts
+from alcembed.analysis.search.corpus import Corpus
+from alcembed.analysis.search.covariates import Covariates, as_list
+from alcembed.analysis.search.language_check import require_same_language
+from alcembed.analysis.search.patterns import find_matches
+from alcembed.analysis.search.selection import Padding, Selection, StopWords
+from alcembed.analysis.search.summary import Summary
+from alcembed.documents.formats import ReadOptions
+from alcembed.documents.frame import Documents, read_documents
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic
-from alcembed.formats.documents import Documents, read_documents
-from alcembed.formats.model_folder import Matrix, Vectors, write_transform
-from alcembed.formats.sources import ReadOptions
+from alcembed.model.folder import Matrix, Vectors, write_transform
+from alcembed.model.loading import open_space, open_transform
+from alcembed.model.space import Floats, WordSpace, require_at_least
+from alcembed.runtime.files import atomic
 from alcembed.settings import Weighting
 
 AnyPath = str | os.PathLike[str]
@@ -173,7 +173,7 @@ class Model:
             if path.suffix == ".npz":
                 write_transform(scratch, self.transform, self.vectors)
             else:
-                from alcembed.formats.rds import write_matrix
+                from alcembed.model.rds import write_matrix
 
                 write_matrix(scratch, self.transform)
 

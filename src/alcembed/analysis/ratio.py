@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.covariates import is_value
-from alcembed.analysis.resampling import Resampling
-from alcembed.analysis.results import Result
-from alcembed.analysis.sample import Group, Sample, group_of_one
+from alcembed.analysis.results.tables import Result
+from alcembed.analysis.search.covariates import is_value
+from alcembed.analysis.search.sample import Group, Sample, group_of_one
 from alcembed.analysis.similarity import Candidates, candidate_ids, nearest_words
-from alcembed.analysis.space import Floats, Indices, unit
 from alcembed.analysis.statistics.flips import smallest_p
 from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.ratios import RatioTest, divide, ratio_intervals
+from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
+from alcembed.model.space import Floats, Indices, unit
 
 # Only words near the groups' common mean have a chance of being a neighbour in some draw.
 _RIVALS = 1000

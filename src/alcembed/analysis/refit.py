@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from alcembed.alc.fit import context_means, solve_transform
-from alcembed.analysis.corpus import Corpus
-from alcembed.analysis.results import Result
-from alcembed.analysis.space import require_at_least
+from alcembed.alc.quality import Quality, draw_held_out, held_out_quality, judge
+from alcembed.analysis.results.tables import Result
+from alcembed.analysis.search.corpus import Corpus
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
 from alcembed.errors import AlcembedError
-from alcembed.formats.model_folder import Matrix
-from alcembed.parallel import available_cores
+from alcembed.model.folder import Matrix
+from alcembed.model.space import require_at_least
+from alcembed.runtime.parallel import available_cores
 from alcembed.settings import Weighting
-from alcembed.validation.quality import Quality, draw_held_out, held_out_quality, judge
 
 HELD_OUT = 1000
 MAX_WINDOW = 100

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.formula import INTERCEPT, Design, ModelFormula
-from alcembed.analysis.resampling import Resampling
-from alcembed.analysis.results import Regression, Unanswerable, for_each_group, stacked
-from alcembed.analysis.sample import Group, Sample, group_of_one
-from alcembed.analysis.statistics.fit import ClusteredFit
+from alcembed.analysis.results.tables import Regression, Unanswerable, for_each_group, stacked
+from alcembed.analysis.search.sample import Group, Sample, group_of_one
 from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value, smallest_p
 from alcembed.analysis.statistics.jackknife import Correction, LoneCluster, debiased_norms
+from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.analysis.statistics.means import t_interval
+from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from alcembed.analysis.results import Senses, stacked
-from alcembed.analysis.sample import Group, Sample
+from alcembed.analysis.results.tables import Senses, stacked
+from alcembed.analysis.search.sample import Group, Sample
 from alcembed.analysis.similarity import Candidates, candidate_ids, nearest_words
-from alcembed.analysis.space import Floats, Indices, require_at_least, unit
 from alcembed.errors import AlcembedError
+from alcembed.model.space import Floats, Indices, require_at_least, unit
 
 MAX_SENSES = 100
 _RESTARTS = 10

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.resampling import Resampling
-from alcembed.analysis.results import Result, Unanswerable, for_each_group, stacked
-from alcembed.analysis.sample import Group, Sample, group_of_one
-from alcembed.analysis.space import Floats, Indices, largest, require_at_least, unit
+from alcembed.analysis.results.tables import Result, Unanswerable, for_each_group, stacked
+from alcembed.analysis.search.sample import Group, Sample, group_of_one
 from alcembed.analysis.statistics.flips import flipped_sums
 from alcembed.analysis.statistics.means import GroupMean, t_interval
+from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
+from alcembed.model.space import Floats, Indices, largest, require_at_least, unit
 
 Candidates = str | Iterable[str] | None
 

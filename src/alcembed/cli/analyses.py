@@ -15,7 +15,7 @@ from alcembed.cli.analysis_inputs import (
     with_option_groups,
 )
 from alcembed.errors import AlcembedError
-from alcembed.progress import log
+from alcembed.runtime.progress import log
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -39,7 +39,7 @@ def contexts(
     top: options.Top = 10,
 ) -> None:
     """Show what a pattern matches and misses, and the words around its first hits."""
-    from alcembed.formats.tables_out import write_table
+    from alcembed.documents.tables_out import write_table
 
     check_outputs(inputs, output)
     table = search.hits(inputs).table
@@ -95,7 +95,7 @@ def similarity(
     seed: options.Seed = 1,
 ) -> None:
     """Measure how near a pattern is to chosen words, in each group or period."""
-    from alcembed.analysis.chosen_words import word_vectors
+    from alcembed.analysis.search.chosen_words import word_vectors
 
     if not (words or embed):
         raise AlcembedError("Name the words to compare with, as in --words reform,enforcement.")
@@ -182,7 +182,7 @@ def senses(
     seed: options.Seed = 1,
 ) -> None:
     """Cluster a pattern's hits into senses, and list each one's neighbours."""
-    from alcembed.formats.tables_out import write_table
+    from alcembed.documents.tables_out import write_table
 
     check_outputs(inputs, outputs.output, instances)
     result = search.hits(inputs).senses(k, top, candidates=_candidates(candidates), seed=seed)

@@ -14,13 +14,13 @@ import typer
 from alcembed.cli import analysis_options as options
 from alcembed.cli.analysis_options import LOADING, READING, SEARCH
 from alcembed.errors import AlcembedError
-from alcembed.progress import log
+from alcembed.runtime.progress import log
 
 if TYPE_CHECKING:
-    from alcembed.analysis.corpus import Corpus
     from alcembed.analysis.hits import Hits
     from alcembed.analysis.model import Model
-    from alcembed.analysis.results import Result
+    from alcembed.analysis.results.tables import Result
+    from alcembed.analysis.search.corpus import Corpus
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +32,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def flat(**given: Any) -> None:
-        from alcembed.analysis.results import AnalysisWarning
+        from alcembed.analysis.results.tables import AnalysisWarning
 
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
@@ -178,7 +178,7 @@ class Outputs:
 
 def check_outputs(inputs: Inputs, *tables: Path | None) -> None:
     """Before any work: a table must be of a known format, and never replace the documents."""
-    from alcembed.formats.tables_out import check_table_path
+    from alcembed.documents.tables_out import check_table_path
 
     sources = [path.resolve() for path in inputs.documents]
     for table in filter(None, tables):

@@ -25,8 +25,8 @@ def neighbors(
     tokenizer: options.TokenizerName = None,
 ) -> None:
     """List the words nearest to each word, with their cosines."""
-    from alcembed.analysis.loading import open_space
-    from alcembed.progress import log
+    from alcembed.model.loading import open_space
+    from alcembed.runtime.progress import log
 
     space, _ = open_space(model, kind, language, tokenizer)
     for word, found in [(word, space.nearest(word, top)) for word in words]:
@@ -48,8 +48,8 @@ def collect(
 ) -> None:
     """Gather your own documents into one text file to train on."""
     from alcembed.corpus.collect import collect
-    from alcembed.files import write_record
-    from alcembed.formats.sources import ReadOptions
+    from alcembed.documents.formats import ReadOptions
+    from alcembed.runtime.files import write_record
 
     counts = collect(documents, output, ReadOptions(text_column, sheet, encoding))
     if record:

@@ -7,8 +7,8 @@ import typer
 
 from alcembed.cli.options import STAGES
 from alcembed.errors import AlcembedError, import_extra
-from alcembed.files import write_record
-from alcembed.progress import log
+from alcembed.runtime.files import write_record
+from alcembed.runtime.progress import log
 
 if TYPE_CHECKING:
     from alcembed.dumps.settings import DownloadSettings

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from alcembed.errors import AlcembedError
-from alcembed.parallel import available_cores
+from alcembed.runtime.parallel import available_cores
 
 if TYPE_CHECKING:
     from alcembed.settings import Settings

@@ -5,7 +5,7 @@ import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
 from alcembed.errors import AlcembedError
-from alcembed.files import write_record
+from alcembed.runtime.files import write_record
 
 app = typer.Typer()
 

@@ -55,7 +55,7 @@ def count_cooccurrences(
     resume: Resume = None,
 ) -> None:
     """Count how often words occur near each other, for GloVe."""
-    from alcembed.glove.count import count_cooccurrences
+    from alcembed.training.glove.count import count_cooccurrences
 
     count_cooccurrences(encoded, output, window, memory_mb, resume, threads)
 
@@ -74,18 +74,18 @@ def train_fasttext(
     weighting: WeightingOption = "log",
 ) -> None:
     """Train skip-gram vectors with subwords."""
-    from alcembed.training import Job
+    from alcembed.training.loop import TrainingJob
 
     chosen = parse_settings(FastTextSettings, settings)
-    job = Job(threads, resume, snapshot_seconds, _weighting(weighting))
+    job = TrainingJob(threads, resume, snapshot_seconds, _weighting(weighting))
     if chosen.engine == "native":
-        from alcembed.fasttext.train import train_fasttext
+        from alcembed.training.fasttext.train import train_fasttext
 
         train_fasttext(encoded, output, chosen, job)
     elif tokens is None:
         raise AlcembedError("The reference engine reads the tokenised corpus. Give --tokens.")
     else:
-        from alcembed.fasttext.reference import train_with_fasttext
+        from alcembed.training.fasttext.reference import train_with_fasttext
 
         train_with_fasttext(encoded, tokens, output, chosen, job)
 
@@ -104,10 +104,10 @@ def train_glove(
     weighting: WeightingOption = "log",
 ) -> None:
     """Train GloVe vectors."""
-    from alcembed.glove.train import train_glove
-    from alcembed.training import Job
+    from alcembed.training.glove.train import train_glove
+    from alcembed.training.loop import TrainingJob
 
-    job = Job(threads, resume, snapshot_seconds, _weighting(weighting))
+    job = TrainingJob(threads, resume, snapshot_seconds, _weighting(weighting))
     train_glove(encoded, cooccurrences, output, parse_settings(GloveSettings, settings), job)
 
 
@@ -139,9 +139,9 @@ def export(
     manifest: Annotated[Path | None, typer.Option(help="The output of `resolve_dump`.")] = None,
 ) -> None:
     """Publish vectors and their A together, and move the former ones aside."""
-    from alcembed.export import Sources, export
+    from alcembed.model.export import ExportInputs, export
 
-    sources = Sources(encoded, trained, transform, text_record, tokens_record, manifest)
+    sources = ExportInputs(encoded, trained, transform, text_record, tokens_record, manifest)
     export(kind, database, sources, results, threads)
 
 
@@ -152,6 +152,6 @@ def export_bin(
     output: OutputFile,
 ) -> None:
     """Write the .bin that fastText and gensim open, subwords included."""
-    from alcembed.formats.fasttext_bin import export_bin
+    from alcembed.model.fasttext_bin import export_bin
 
     export_bin(model, trained, output)

@@ -7,7 +7,7 @@ import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic, write_record
+from alcembed.runtime.files import atomic, write_record
 from alcembed.validation.settings import ValidationSettings
 
 app = typer.Typer()
@@ -147,9 +147,9 @@ def score(
     """Tell how often raters preferred the first model, with 95% intervals and a plot."""
     import pandas as pd
 
-    from alcembed.formats.tables_out import write_table
+    from alcembed.documents.tables_out import write_table
     from alcembed.validation.rating.answers import read_answers
-    from alcembed.validation.rating.score import plot_scores, score_choices
+    from alcembed.validation.rating.preferences import plot_scores, score_choices
     from alcembed.validation.rating.study import read_study
 
     study = read_study(key)

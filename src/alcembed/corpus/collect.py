@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from alcembed.documents.formats import ReadOptions, format_of, list_files, read_lines
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, atomic, describe_file
-from alcembed.formats.sources import ReadOptions, format_of, list_files, read_lines
-from alcembed.progress import progress
+from alcembed.runtime.files import Record, atomic, describe_file
+from alcembed.runtime.progress import progress
 
 
 def collect(paths: Sequence[Path], output: Path, options: ReadOptions) -> Record:
@@ -44,7 +44,7 @@ def _documents(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
         yield read_lines(path, options.encoding)
         return
     # Plain text, the usual input, does without pandas.
-    from alcembed.formats.tables_in import TEXT, read_table
+    from alcembed.documents.tables_in import TEXT, read_table
 
     for part in read_table(path, kind, options):
         yield from (iter(text.splitlines()) for text in part[TEXT])

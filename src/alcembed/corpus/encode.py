@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from alcembed.corpus.encoded import IDS_FILE, LINE_END, RECORD_FILE, UNKNOWN, Ids
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic_folder, write_record
-from alcembed.parallel import map_ordered
-from alcembed.progress import progress
+from alcembed.runtime.files import atomic_folder, write_record
+from alcembed.runtime.parallel import map_ordered
+from alcembed.runtime.progress import progress
 
 BLOCK_BYTES = 8 << 20
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import Record, read_record, require_output_of
+from alcembed.runtime.files import Record, read_record, require_output_of
 
 UNKNOWN = -1
 LINE_END = -2

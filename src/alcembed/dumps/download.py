@@ -10,14 +10,14 @@ from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_re
 from alcembed.dumps.manifest import expired
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import (
+from alcembed.runtime.files import (
     Record,
     atomic_folder,
     clear_resume_folder,
     require_replaceable_folder,
     sha256_of,
 )
-from alcembed.progress import log, progress
+from alcembed.runtime.progress import log, progress
 
 _SUFFIX = ".downloading"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -6,16 +6,16 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from alcembed.dumps.batches import read_batches, refuse_copies
+from alcembed.dumps.dump_files import dump_files
+from alcembed.dumps.page_batches import read_batches, refuse_copies
 from alcembed.dumps.pages import BatchText, extract_batch
-from alcembed.dumps.sources import dump_files
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, describe_file, write_record
 from alcembed.languages import find_language, language_code
-from alcembed.progress import log, progress
-from alcembed.shards import sharded_output
+from alcembed.runtime.files import Record, describe_file, write_record
+from alcembed.runtime.progress import log, progress
+from alcembed.runtime.shards import sharded_output
+from alcembed.runtime.workers import process_map
 from alcembed.text.markup.links import LANGUAGE_CODE
-from alcembed.workers import process_map
 
 _MIN_PARALLEL_MEGABYTES = 0.5  # below this, starting workers takes longer than the work
 _START: Record = {"file": 0, "end": 0, "read": 0, "articles": 0, "paragraphs": 0, "dropped": {}}

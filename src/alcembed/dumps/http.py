@@ -12,7 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from alcembed.errors import AlcembedError
-from alcembed.progress import log
+from alcembed.runtime.progress import log
 
 CONTACT_VARIABLE = "ALCEMBED_CONTACT"
 WAY_ROUND = "download the dump yourself and list its files under `dump_files`"

@@ -10,7 +10,7 @@ import httpx
 from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_retries
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record
+from alcembed.runtime.files import Record, read_record
 
 MONTHS_SEARCHED = 12
 # English lists about 2 kB.

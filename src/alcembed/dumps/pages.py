@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from alcembed.dumps.batches import Batch
+from alcembed.dumps.page_batches import PageBatch
 from alcembed.text.markup.article import Markup
 
 _markup_of = lru_cache(maxsize=4)(Markup)
@@ -48,7 +48,7 @@ def _paragraphs_or_reason(page: Element, markup: Markup, prefixes: set[str]) -> 
     return markup.paragraphs(text.text, page.findtext("title", "")) or "no_prose"
 
 
-def extract_batch(language: str, batch: Batch) -> BatchText:
+def extract_batch(language: str, batch: PageBatch) -> BatchText:
     markup = _markup_of(language, batch.namespaces)
     prefixes = {name for _, name in batch.namespaces}
     paragraphs: list[str] = []

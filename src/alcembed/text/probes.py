@@ -1,7 +1,7 @@
 """Sentences that a model stores with their tokens, to notice when the tokenizer has changed."""
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
+from alcembed.runtime.files import Record
 from alcembed.text.tokenizer import Tokenizer
 
 _RULE_PROBE = "“L’eau” well-known/RIVER, col·lecció: U.S. 3.5 or 1,000 km² Vie\u0323\u0302t\xadnam"

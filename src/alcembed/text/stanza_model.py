@@ -10,8 +10,8 @@ import torch
 from stanza.resources.common import DEFAULT_MODEL_DIR
 
 from alcembed.errors import AlcembedError
-from alcembed.files import atomic
-from alcembed.progress import log
+from alcembed.runtime.files import atomic
+from alcembed.runtime.progress import log
 from alcembed.text.segmenters import Segmenter, by_sentence
 from alcembed.text.settings import TokenizerSettings
 

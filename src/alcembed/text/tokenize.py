@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
-from alcembed.progress import progress
-from alcembed.shards import Shards, sharded_output
-from alcembed.text.blocks import Block, read_blocks
+from alcembed.runtime.files import Record
+from alcembed.runtime.progress import progress
+from alcembed.runtime.shards import Shards, sharded_output
+from alcembed.runtime.workers import process_map
 from alcembed.text.probes import make_probes
+from alcembed.text.stream import TextBlock, read_blocks
 from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
-from alcembed.workers import process_map
 
 _START = {"offset": 0, "stored": 0, "lines": 0, "tokens": 0, "line_has_tokens": False}
 
@@ -78,7 +78,7 @@ def _load(settings: TokenizerSettings, fetched: Path | None) -> Tokenizer:
     return tokenizer
 
 
-def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: Block) -> _Shard:
+def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: TextBlock) -> _Shard:
     try:
         text = block.text.decode()
     except UnicodeDecodeError as error:

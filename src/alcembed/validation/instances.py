@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids
-from alcembed.formats.model_folder import Matrix, Vectors
-from alcembed.progress import progress
+from alcembed.model.folder import Matrix, Vectors
+from alcembed.runtime.progress import progress
 
 CHUNK_TOKENS = 4_000_000
 SAMPLED_INSTANCES = 100
@@ -18,7 +18,7 @@ Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Contexts:
+class Instances:
     """The contexts of `words`, which are sorted ids, as one set of vectors sees them.
 
     `means` pools all instances, as the fit of A does. `samples[word, instance]` has the ids near
@@ -45,7 +45,7 @@ class Contexts:
 
 def gather_contexts(
     corpus: EncodedCorpus, words: Integers, models: Sequence[Vectors], window: int, seed: int
-) -> list[Contexts]:
+) -> list[Instances]:
     """The contexts of `words` under each set of vectors in `models`."""
     words = np.unique(words)
     wanted = _draw_instances(corpus.vocabulary.counts[words], seed)
@@ -68,7 +68,7 @@ def gather_contexts(
     order = np.argsort((samples == UNKNOWN).all(axis=2), axis=1, kind="stable")
     samples = np.take_along_axis(samples, order[:, :, None], axis=1)
     return [
-        Contexts(words, vectors, total / np.maximum(sizes, 1)[:, None], samples)
+        Instances(words, vectors, total / np.maximum(sizes, 1)[:, None], samples)
         for total, vectors in zip(sums, models, strict=True)
     ]
 

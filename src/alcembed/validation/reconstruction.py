@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.files import Record
-from alcembed.formats.model_folder import Matrix
-from alcembed.validation.instances import Contexts
-from alcembed.validation.nearest import cosines
-from alcembed.validation.quality import LOWER_QUARTILE, WordIds, draw_held_out, embed, judge
+from alcembed.alc.quality import LOWER_QUARTILE, WordIds, draw_held_out, embed, judge
+from alcembed.model.folder import Matrix
+from alcembed.model.nearest import cosines
+from alcembed.runtime.files import Record
+from alcembed.validation.instances import Instances
 from alcembed.validation.settings import ValidationSettings
 from alcembed.validation.subject import Subject
 
@@ -44,7 +44,7 @@ class HeldOut:
         return np.concatenate([self.above_median, self.lower_quartile])
 
 
-def reconstruct(subject: Subject, held_out: HeldOut, contexts: Contexts, threads: int) -> Record:
+def reconstruct(subject: Subject, held_out: HeldOut, contexts: Instances, threads: int) -> Record:
     """The figures for words above the median, with all others nested within them."""
     candidates = subject.vectors[: held_out.candidates]
     counts = subject.corpus.vocabulary.counts
@@ -80,7 +80,7 @@ def _curve(words: WordIds, counts: NDArray[np.int64]) -> tuple[list[int], WordId
     return steps, words[counts[words] >= steps[-1]]
 
 
-def _histograms(transform: Matrix, words: WordIds, contexts: Contexts) -> Record:
+def _histograms(transform: Matrix, words: WordIds, contexts: Instances) -> Record:
     means = contexts.means_of(words)
     guesses = {
         "alc": embed(means, transform),

@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids
-from alcembed.files import Record
 from alcembed.kernels.compile import kernel
-from alcembed.progress import progress
+from alcembed.runtime.files import Record
+from alcembed.runtime.progress import progress
 from alcembed.validation.instances import CHUNK_TOKENS, read_with_margin
 
 LENGTH = 8

@@ -7,8 +7,8 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from alcembed.documents.small_text import read_small_text
 from alcembed.errors import AlcembedError
-from alcembed.validation.small_text import read_small_text
 
 SEPARATORS = "\t;,|"
 MOST_BYTES = 20_000_000

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.files import Record
-from alcembed.formats.model_folder import Vectors
-from alcembed.validation.nearest import cosines, unit
+from alcembed.model.folder import Vectors
+from alcembed.model.nearest import cosines, unit
+from alcembed.runtime.files import Record
 from alcembed.validation.score_files import read_analogies, read_pairs
 from alcembed.validation.settings import ValidationSettings
 

@@ -8,11 +8,11 @@ from zipfile import BadZipFile
 import numpy as np
 
 from alcembed.alc.fit import context_means, normal_equations
+from alcembed.alc.quality import WordIds
 from alcembed.alc.weights import word_weights
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record, sha256_of
-from alcembed.formats.model_folder import (
+from alcembed.model.folder import (
     RECORD_FILE,
     TRANSFORM_FILE,
     Matrix,
@@ -20,9 +20,9 @@ from alcembed.formats.model_folder import (
     open_vectors,
     read_transform,
 )
+from alcembed.runtime.files import Record, read_record, sha256_of
 from alcembed.settings import AlcSettings
-from alcembed.validation.instances import Contexts
-from alcembed.validation.quality import WordIds
+from alcembed.validation.instances import Instances
 
 # Rounding leaves a true solution of the normal equations many orders of magnitude below this.
 MOST_RESIDUAL = 1e-5
@@ -65,7 +65,7 @@ class Subject:
             gram, moments = normal_equations(vectors, means, weights)
         return cls(corpus, vectors, alc, matrix, gram, moments)
 
-    def fit_without(self, words: WordIds, contexts: Contexts) -> Matrix:
+    def fit_without(self, words: WordIds, contexts: Instances) -> Matrix:
         """The A that a fit on all other words gives, without another pass over their contexts."""
         weights = word_weights(self.corpus.vocabulary.counts[words], self.alc.weighting)
         gram, moments = normal_equations(self.vectors[words], contexts.means_of(words), weights)

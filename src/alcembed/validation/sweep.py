@@ -7,8 +7,8 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record
-from alcembed.formats.model_folder import read_transform_settings
+from alcembed.model.folder import read_transform_settings
+from alcembed.runtime.files import Record, read_record
 from alcembed.validation.instances import gather_contexts
 from alcembed.validation.reconstruction import HeldOut, reconstruct
 from alcembed.validation.scores import Normalize, score_all

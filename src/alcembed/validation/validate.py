@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, write_record
-from alcembed.progress import log
+from alcembed.runtime.files import Record, write_record
+from alcembed.runtime.progress import log
 from alcembed.validation.instances import gather_contexts
 from alcembed.validation.reconstruction import HeldOut, reconstruct
 from alcembed.validation.repetition import measure_repetition

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from alcembed.files import Record
+from alcembed.runtime.files import Record
 
 GRADES = ("poor", "fair", "good")
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from alcembed.alc.quality import embed
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.files import Record
-from alcembed.formats.model_folder import Matrix
+from alcembed.model.folder import Matrix
+from alcembed.model.nearest import neighbors
+from alcembed.runtime.files import Record
 from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
-from alcembed.validation.instances import Contexts
-from alcembed.validation.nearest import neighbors
-from alcembed.validation.quality import embed
+from alcembed.validation.instances import Instances
 
 POLITICAL_WORDS = ("law", "liberty", "equality", "justice", "politics", "tax", "citizen", "police")
 DEFAULT_WORDS = 8
@@ -39,7 +39,7 @@ def _is_plain_word(word: str) -> bool:
 
 
 def compare_neighbors(
-    words: list[str], vocabulary: Vocabulary, contexts: Contexts, transform: Matrix, count: int
+    words: list[str], vocabulary: Vocabulary, contexts: Instances, transform: Matrix, count: int
 ) -> list[Record]:
     """A word is its own vector's first neighbour, so it is listed only where ALC finds it."""
     ids = np.array([vocabulary.ids[word] for word in words], dtype=np.int64)

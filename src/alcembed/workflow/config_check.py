@@ -8,9 +8,9 @@ from typing import Any, TypeVar, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from alcembed.config import Config, CorpusSettings, WikipediaSettings
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
+from alcembed.runtime.files import Record
+from alcembed.workflow.config import Config, CorpusSettings, WikipediaSettings
 from alcembed.workflow.config_file import merged
 
 Model = TypeVar("Model", bound=BaseModel)

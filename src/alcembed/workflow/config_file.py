@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
+from alcembed.runtime.files import Record
 from alcembed.workflow.project import CONFIG_FILE
 
 MAX_BYTES = 1_000_000

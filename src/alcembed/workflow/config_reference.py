@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from alcembed.config import Config, CorpusSettings, DumpSettings, WikipediaSettings
+from alcembed.workflow.config import Config, CorpusSettings, DumpSettings, WikipediaSettings
 from alcembed.workflow.config_check import section_model
 
 _INTRODUCTION = """\

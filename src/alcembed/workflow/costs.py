@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from alcembed.files import read_record
+from alcembed.runtime.files import read_record
 from alcembed.workflow.plan import Plan, input_files
 
 MILLION = 1e6

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from alcembed.errors import AlcembedError, import_extra
-from alcembed.progress import log
+from alcembed.runtime.progress import log
 from alcembed.workflow import project
 
 WORDS = ["war", "president", "philosophy", "moon"]

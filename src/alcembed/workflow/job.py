@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from alcembed.parallel import available_cores
+from alcembed.runtime.parallel import available_cores
 
 _SECONDS_BETWEEN_CHECKS = 0.2
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from alcembed.files import Record, read_record
-from alcembed.formats.result_names import bin_name, transform_name, vectors_name
+from alcembed.model.result_names import bin_name, transform_name, vectors_name
+from alcembed.runtime.files import Record, read_record
 from alcembed.workflow.config_check import check_config
 from alcembed.workflow.sources import Source, find_sources
 

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from alcembed.errors import AlcembedError, import_extra
-from alcembed.files import atomic
-from alcembed.resources import workflow_root
+from alcembed.installation import workflow_root
+from alcembed.runtime.files import atomic
 
 CONFIG_FILE = Path("config/config.yaml")
 _TEMPLATES = ["config/config.schema.json", "config/README.md", "profiles/slurm/config.yaml"]

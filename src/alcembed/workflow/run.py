@@ -12,15 +12,16 @@ import psutil
 from snakemake.settings.types import DeploymentMethod
 
 from alcembed.errors import AlcembedError
-from alcembed.files import read_record, write_record
-from alcembed.progress import log
-from alcembed.workflow import slurm, software
+from alcembed.runtime.files import read_record, write_record
+from alcembed.runtime.progress import log
+from alcembed.workflow import software
 from alcembed.workflow.config_file import merged, read_layers
 from alcembed.workflow.failures import describe_failures
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
-from alcembed.workflow.supervision import Supervisor
+from alcembed.workflow.slurm import commands as slurm
+from alcembed.workflow.slurm.supervision import Supervisor
 
 # Wikimedia allows this many from one address, and a cluster's nodes usually share one.
 MAX_CONNECTIONS = 3

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import alcembed
 from alcembed.errors import AlcembedError, import_extra
-from alcembed.files import atomic_folder
+from alcembed.runtime.files import atomic_folder
 from alcembed.text.settings import require_tokenizer
 from alcembed.workflow.sources import Source
 

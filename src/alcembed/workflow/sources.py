@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from alcembed.config import (
+from alcembed.errors import AlcembedError
+from alcembed.languages import LANGUAGES, find_language, language_code
+from alcembed.text.settings import TokenizerSettings, tokenizer_for
+from alcembed.workflow.config import (
     Config,
     CorpusSettings,
     DumpSettings,
     TrainingSettings,
     WikipediaSettings,
 )
-from alcembed.errors import AlcembedError
-from alcembed.languages import LANGUAGES, find_language, language_code
-from alcembed.text.settings import TokenizerSettings, tokenizer_for
 
 DEFAULT_MIN_COUNT = 10
 # The workflow keeps a folder of its own by this name beside those of the sources.

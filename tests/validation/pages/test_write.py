@@ -1,7 +1,7 @@
 import pytest
 
 from alcembed.errors import AlcembedError
-from alcembed.files import read_record, write_record
+from alcembed.runtime.files import read_record, write_record
 from alcembed.validation.pages.write import index, report
 from tests.support.validation import MARKUP, validated
 

@@ -3,7 +3,7 @@ import pytest
 
 from alcembed.errors import AlcembedError
 from alcembed.validation.rating.answers import read_answers
-from alcembed.validation.rating.score import score_choices
+from alcembed.validation.rating.preferences import score_choices
 from alcembed.validation.rating.study import Cue, Study
 
 STUDY = Study(

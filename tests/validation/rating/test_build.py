@@ -5,8 +5,8 @@ from typer.testing import CliRunner
 
 from alcembed.cli.validate import app
 from alcembed.errors import AlcembedError
-from alcembed.files import read_record, write_record
-from alcembed.formats.model_folder import ModelFolder
+from alcembed.model.folder import ModelFolder
+from alcembed.runtime.files import read_record, write_record
 from alcembed.validation.rating.build import build_study
 from alcembed.validation.rating.candidates import Contender
 from alcembed.validation.rating.study import Cue, key_path, read_study

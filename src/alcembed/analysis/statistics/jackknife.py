@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from alcembed.analysis.space import Floats
-from alcembed.analysis.statistics.fit import Block, ClusteredFit
+from alcembed.analysis.statistics.least_squares import ClusterBlock, ClusteredFit
+from alcembed.model.space import Floats
 
 Correction = Literal["design", "stata"]
 
@@ -61,10 +61,12 @@ class ClusterSums:
         """What `without` gives when nothing is deleted."""
         terms, dim = self.fit.coordinates.shape
         nothing = np.zeros((1, terms, terms))
-        squared, variance, factor = self.without(Block(nothing, np.zeros((1, terms, dim)), nothing))
+        squared, variance, factor = self.without(
+            ClusterBlock(nothing, np.zeros((1, terms, dim)), nothing)
+        )
         return squared[0], variance[0], factor[0]
 
-    def without(self, block: Block) -> tuple[Floats, Floats, Floats]:
+    def without(self, block: ClusterBlock) -> tuple[Floats, Floats, Floats]:
         """For each deleted cluster and term: the squared norm, its plain cluster-robust variance
         summed over dimensions, and the factor that makes this unbiased under the working model."""
         fit, gram = self.fit, block.grams

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
-from alcembed.analysis.space import Floats, Indices
-from alcembed.analysis.statistics.fit import ClusteredFit
 from alcembed.analysis.statistics.flips import degrees_of_freedom
 from alcembed.analysis.statistics.jackknife import ClusterSums
+from alcembed.analysis.statistics.least_squares import ClusteredFit
+from alcembed.model.space import Floats, Indices
 
 
 class GroupMean:

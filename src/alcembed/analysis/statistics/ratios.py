@@ -5,11 +5,11 @@ Both work on the angle whose tangent is the ratio, which stays bounded near a co
 
 import numpy as np
 
-from alcembed.analysis.space import Floats, Indices, unit
-from alcembed.analysis.statistics.fit import ClusteredFit
 from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value
 from alcembed.analysis.statistics.jackknife import ClusterSums
+from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.analysis.statistics.means import GroupMean, t_interval
+from alcembed.model.space import Floats, Indices, unit
 
 
 def divide(numerator: Floats, denominator: Floats) -> Floats:

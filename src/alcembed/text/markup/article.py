@@ -2,7 +2,7 @@
 
 import re
 
-from alcembed.text.markup import blocks, punctuation, tags
+from alcembed.text.markup import prose, punctuation, tags
 from alcembed.text.markup.inline_templates import TITLE, InlineTemplates
 from alcembed.text.markup.links import PrefixedLinks, keep_labels
 from alcembed.text.markup.names import Namespaces, canonical, names_for
@@ -29,10 +29,10 @@ class Markup:
     def paragraphs(self, wikitext: str, title: str = "") -> list[str]:
         """The article's prose. No paragraph holds any white space but single plain spaces."""
         # What can span lines goes first, so that each line then shows what it is.
-        text = tags.drop_hidden(blocks.mark_preformatted(wikitext))
+        text = tags.drop_hidden(prose.mark_preformatted(wikitext))
         text = choose_variants(expand_templates(text, self._inline))
         text = tags.drop_switches(self._drop_prefixed_links(text))
-        text = blocks.keep_prose(tags.tables_as_wikitext(text))
+        text = prose.keep_prose(tags.tables_as_wikitext(text))
 
         text = drop_stray_braces(keep_labels(text))
         if "<" in text:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
-from alcembed.files import Record
 from alcembed.plotting import COLORS, MUTED, new_figure, svg_markup
+from alcembed.runtime.files import Record
 from alcembed.validation.pages.render import MODEL_NAMES
 
 WIDTH = 9.0

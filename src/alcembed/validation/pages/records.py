@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
-from alcembed.files import Record, read_record
 from alcembed.languages import LANGUAGES
+from alcembed.runtime.files import Record, read_record
 from alcembed.validation.pages.render import MODEL_NAMES
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from alcembed.files import atomic
+from alcembed.runtime.files import atomic
 
 MODEL_NAMES = {"fasttext": "fastText", "glove": "GloVe"}
 NO_VALUE = "–"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from alcembed.files import Record
+from alcembed.runtime.files import Record
 from alcembed.validation.pages import plots
 from alcembed.validation.pages.records import read_benchmarks, read_validation
 from alcembed.validation.pages.render import MODEL_NAMES, write_page

@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from alcembed.documents.small_text import read_small_text
 from alcembed.errors import AlcembedError
-from alcembed.files import Record
+from alcembed.runtime.files import Record
 from alcembed.validation.rating.study import Study
-from alcembed.validation.small_text import read_small_text
 
 MOST_BYTES = 100_000_000
 SCREENED_OUT = "out"

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
-from alcembed.files import write_record
+from alcembed.runtime.files import write_record
 from alcembed.validation.pages.render import write_page
 from alcembed.validation.rating.candidates import Contender
 from alcembed.validation.rating.study import Cue, Study, key_path

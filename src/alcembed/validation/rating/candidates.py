@@ -7,13 +7,13 @@ from typing import Self
 
 import numpy as np
 
+from alcembed.alc.quality import Means, WordIds, embed
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.formats.model_folder import RECORD_FILE, ModelFolder, Vectors
-from alcembed.formats.vector_text import read_vectors
+from alcembed.model.folder import RECORD_FILE, ModelFolder, Vectors
+from alcembed.model.nearest import neighbors
+from alcembed.model.vector_text import read_vectors
 from alcembed.validation.instances import gather_contexts
-from alcembed.validation.nearest import neighbors
-from alcembed.validation.quality import Means, WordIds, embed
 from alcembed.validation.subject import require_trained_on
 from alcembed.validation.word_lists import speller
 

@@ -8,9 +8,9 @@ from typing import Annotated, Self
 import yaml
 from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from alcembed.documents.small_text import read_small_text
 from alcembed.errors import AlcembedError
 from alcembed.settings import Settings
-from alcembed.validation.small_text import read_small_text
 
 MOST_BYTES = 1_000_000
 MOST_CUES = 200

@@ -1,0 +1,96 @@
+"""How well a transform rebuilds the vectors of words from their contexts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alcembed.alc.fit import solve_transform
+from alcembed.alc.intervals import Interval, mean_interval, share_interval
+from alcembed.errors import AlcembedError
+from alcembed.model.folder import Matrix, Vectors
+from alcembed.model.nearest import cosines, nearest
+from alcembed.settings import Weighting
+
+# Percentiles of the words, from the rarest to the most frequent.
+ABOVE_MEDIAN = (50, 100)
+LOWER_QUARTILE = (20, 30)
+# The fit without the held-out words should be nearly the fit with them.
+MOST_HELD_OUT = 1 / 20
+FEWEST_HELD_OUT = 2
+
+WordIds = NDArray[np.int64]
+Means = NDArray[np.floating]
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Mean cosines with the trained vectors, of ALC and of two baselines that need no transform.
+
+    `margin` is ALC's lead over the mean of all vectors, which knows nothing of the word.
+    `self_retrieval` is the share of words whose ALC embedding is nearest to their own vector.
+    """
+
+    words: int
+    mean_cosine: float
+    interval: Interval
+    context_mean_cosine: float
+    mean_vector_cosine: float
+    margin: float
+    margin_interval: Interval
+    self_retrieval: float
+    self_retrieval_interval: Interval
+
+
+def draw_held_out(
+    counts: NDArray[np.integer], size: int, seed: int, band: tuple[int, int] = ABOVE_MEDIAN
+) -> WordIds:
+    """Random words from a band of frequency. Words with a count of zero are in no band."""
+    ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if len(ranked) < FEWEST_HELD_OUT:
+        raise AlcembedError("The text has too few known words to hold any out. Use more text.")
+    size = max(min(size, int(len(ranked) * MOST_HELD_OUT)), FEWEST_HELD_OUT)
+    stop, start = (len(ranked) * (100 - percentile) // 100 for percentile in band)
+    # The band of a tiny vocabulary is widened until it has enough words.
+    start = min(start, len(ranked) - size)
+    pool = ranked[start : max(stop, start + size)]
+    return np.sort(np.random.default_rng(seed).choice(pool, size, replace=False))
+
+
+def embed(means: Means, transform: Matrix) -> NDArray[np.float64]:
+    # A damaged transform gives rows that are not finite, which then score zero.
+    with np.errstate(all="ignore"):
+        return means @ transform.T
+
+
+def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors) -> Quality:
+    """The quality of a transform on `words`, whose context means are the rows of `word_means`."""
+    embeddings, trained = embed(word_means, transform), vectors[words]
+    found = cosines(embeddings, trained)
+    baseline = cosines(vectors.mean(axis=0, dtype=np.float64), trained)
+    retrieved = int(np.sum(nearest(embeddings, vectors) == words))
+    return Quality(
+        words=len(words),
+        mean_cosine=float(found.mean()),
+        interval=mean_interval(found),
+        context_mean_cosine=float(cosines(word_means, trained).mean()),
+        mean_vector_cosine=float(baseline.mean()),
+        margin=float((found - baseline).mean()),
+        margin_interval=mean_interval(found - baseline),
+        self_retrieval=retrieved / len(words),
+        self_retrieval_interval=share_interval(retrieved, len(words)),
+    )
+
+
+def held_out_quality(
+    vectors: Vectors,
+    means: Means,
+    counts: NDArray[np.int64],
+    weighting: Weighting = "log",
+    words: WordIds | None = None,
+) -> Quality:
+    """Fit A without `words` (by default, 1,000 above the median), and judge it on them."""
+    if words is None:
+        words = draw_held_out(counts, size=1000, seed=1)
+    transform = solve_transform(vectors, means, counts, weighting, exclude=words)
+    return judge(transform, words, means[words], vectors)

@@ -1,0 +1,66 @@
+"""Which words are left out of the contexts."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import stopwordsiso
+from numpy.typing import NDArray
+
+from alcembed.analysis.search.corpus import Corpus
+from alcembed.documents.formats import read_lines
+from alcembed.errors import AlcembedError
+from alcembed.model.space import require_at_least
+
+StopWords = bool | str | os.PathLike[str] | Iterable[str] | None
+Padding = bool | Literal["rare"]
+TypeMask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A word that is left out either keeps its place in the window (padding) or gives it up."""
+
+    stop_words: StopWords = None
+    min_length: int = 1
+    min_frequency: int = 1
+    padding: Padding = False
+
+    def masks(self, corpus: Corpus) -> tuple[TypeMask, TypeMask]:
+        """For each type, whether it is left out, and whether it gives up its place."""
+        require_at_least(1, min_length=self.min_length, min_frequency=self.min_frequency)
+        if self.padding not in (True, False, "rare"):
+            raise AlcembedError(f"padding is True, False or 'rare', not {self.padding!r}.")
+        stops = {
+            token
+            for entry in _entries(self.stop_words, corpus.space.language)
+            # Listed phrases are passed over: "por ejemplo" does not make a stop word of "ejemplo".
+            if len(tokens := corpus.split(entry)) == 1
+            for token in tokens
+        }
+        common = np.array([word in stops or len(word) < self.min_length for word in corpus.types])
+        left_out = common | (corpus.counts < self.min_frequency)
+        if self.padding == "rare":
+            return left_out, common
+        return left_out, left_out & (not self.padding)
+
+
+def _entries(stop_words: StopWords, language: str) -> Iterable[str]:
+    if stop_words is None or stop_words is False:
+        return []
+    if stop_words is True:
+        stop_words = language
+    if not isinstance(stop_words, str | os.PathLike):
+        return stop_words
+    if isinstance(stop_words, str) and stopwordsiso.has_lang(stop_words.lower()):
+        return stopwordsiso.stopwords(stop_words.lower())
+    if not Path(stop_words).is_file():
+        raise AlcembedError(
+            f"{os.fspath(stop_words)!r} is neither a file of stop words nor a language with a "
+            f"list ({' '.join(sorted(stopwordsiso.langs()))}). Give your own words."
+        )
+    text = "".join(read_lines(Path(stop_words), "utf-8-sig"))
+    return text.replace(",", " ").replace(";", " ").split()

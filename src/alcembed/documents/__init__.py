@@ -1,0 +1,1 @@
+"""The user's files, read as documents, and tables written for the user."""

@@ -1,0 +1,1 @@
+"""A finished model: its folder, its words and their neighbours, and its exports."""

@@ -1,0 +1,1 @@
+"""Plumbing for long jobs: atomic files, resuming after a kill, workers and progress."""

@@ -1,0 +1,1 @@
+"""Training vectors: the loop that all engines share, and the engines."""

@@ -1,0 +1,109 @@
+"""The fast estimators against plain ones, and a quick version of the calibration."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from alcembed.analysis.statistics import least_squares as fit_module
+from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value
+from alcembed.analysis.statistics.jackknife import debiased_norms
+from alcembed.analysis.statistics.least_squares import ClusteredFit
+from scripts.benchmarks.calibration import SCENARIOS, cosine_run, regression_run
+
+
+def make_data(count=14, dim=6):
+    rng = np.random.default_rng(3)
+    clusters = rng.permutation(np.repeat(np.arange(count), rng.integers(1, 7, count)))
+    years = 2015 + rng.integers(5, size=len(clusters))
+    design = np.c_[np.ones(len(clusters)), clusters % 2, years]
+    outcomes = rng.normal(size=(len(clusters), dim)) + rng.normal(size=(count, dim))[clusters]
+    return design, outcomes, clusters
+
+
+def plain_debiased(design, outcomes, clusters, weights, covariance):
+    """With dense matrices. Without a covariance of the errors, the factor is Stata's."""
+    loadings = np.linalg.pinv(design * np.sqrt(weights)[:, None]) * np.sqrt(weights)
+    to_residuals = np.eye(len(design)) - design @ loadings
+    scores = [loadings * (clusters == one) @ to_residuals for one in np.unique(clusters)]
+    variance = sum(np.square(score @ outcomes).sum(axis=1) for score in scores)
+    if covariance is None:
+        rows, terms = design.shape
+        factor = len(scores) / (len(scores) - 1) * (rows - 1) / (rows - terms)
+    else:
+        expected = sum(np.diag(score @ covariance @ score.T) for score in scores)
+        factor = np.diag(loadings @ covariance @ loadings.T) / expected
+    return np.square(loadings @ outcomes).sum(axis=1) - factor * variance
+
+
+@pytest.mark.parametrize("correction", ["design", "stata"])
+@pytest.mark.parametrize("by_cluster", [False, True])
+@pytest.mark.parametrize("count", [14, 70])
+def test_the_downdated_jackknife_equals_refitting(correction, by_cluster, count, monkeypatch):
+    monkeypatch.setattr(fit_module, "_NUMBERS_A_BLOCK", 100)
+    design, outcomes, clusters = make_data(count)
+    fit = ClusteredFit(design, outcomes, clusters, by_cluster)
+    same = clusters[:, None] == clusters
+    covariance = fit.correlation * same + (1 - fit.correlation) * np.eye(len(same))
+    covariance *= (fit.scales / fit.weights)[clusters]
+
+    def refitted(kept):
+        working = covariance[kept][:, kept] if correction == "design" else None
+        weights = fit.weights[clusters][kept]
+        return plain_debiased(design[kept], outcomes[kept], clusters[kept], weights, working)
+
+    norms = debiased_norms(fit, correction)
+    assert_allclose(norms.debiased, refitted(clusters >= 0), rtol=1e-6)
+    assert_allclose(norms.deletions, [refitted(clusters != i) for i in range(count)], rtol=1e-6)
+
+
+def test_the_correlation_within_clusters_is_recovered():
+    assert ClusteredFit(*make_data(dim=2000)).correlation == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("term", [1, 2])
+def test_null_scores_sum_to_the_coefficient_and_are_uncorrelated(term):
+    design, outcomes, clusters = make_data(dim=20_000)
+    outcomes += 5 * design[:, [0]] + 3 * design[:, [3 - term]]
+    fit = ClusteredFit(design, outcomes, clusters)
+    scores = null_scores(fit, term)
+    assert_allclose(scores.sum(axis=0), fit.coefficients[term], atol=1e-7)
+    assert np.abs(np.corrcoef(scores) - np.eye(len(scores))).max() < 0.04
+
+
+def test_flips_are_signs():
+    sums = flipped_sums(np.eye(11), 2000, np.random.default_rng(0))
+    assert set(sums.ravel()) == {-1, 1}
+    assert np.abs(np.cov(sums.T) - np.eye(11)).max() < 0.1
+
+
+def test_p_counts_ties_and_is_never_zero():
+    assert p_value(5, np.array([1, 5, 7.0])) == 3 / 4
+    assert p_value(9, np.array([1, 5, 7.0])) == 1 / 4
+
+
+def simulate(run, name, runs):
+    rng = np.random.default_rng(5)
+    rows = [run(SCENARIOS[name], rng) for _ in range(runs)]
+    return {key: np.array([row[key] for row in rows], float) for key in rows[0]}
+
+
+@pytest.mark.parametrize(
+    "name", ["200 hits, no clusters", "60 unequal, 12 against 48", "12 unequal clusters"]
+)
+def test_the_regression_is_calibrated(name):
+    found = simulate(regression_run, name, 150)
+    assert 0.01 < found["Rejects"].mean() < 0.1
+    assert found["Interval covers"].mean() > 0.92
+    for truth in (0, 10):
+        estimates = found[f"Debiased, truth {truth}"]
+        assert abs(estimates.mean() - truth) < 4 * estimates.std() / np.sqrt(len(estimates))
+
+
+def test_cosines_and_ratios_are_calibrated():
+    found = simulate(cosine_run, "60 unequal, 12 against 48", 150)
+    assert 0.03 < found["Neighbours"].mean() < 0.07
+    assert found["Cosine interval covers"].mean() > 0.92
+    assert found["Ratio interval covers"].mean() > 0.92
+    assert (
+        abs(found["Bias of debiased cosine"].mean()) < 0.007 < -found["Bias of plain cosine"].mean()
+    )

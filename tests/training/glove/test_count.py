@@ -1,0 +1,84 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from alcembed.runtime import shards
+from alcembed.training.glove import cells, count
+from alcembed.training.glove.cells import Cooccurrences
+from alcembed.training.glove.count import count_cooccurrences
+from alcembed.training.glove.pairs import PairCounts, merge_counts
+from tests.support.corpora import encoded, plain_cooccurrences, tile_cells, topic_lines
+
+LINES = topic_lines(words=1200)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return encoded(tmp_path_factory.mktemp("count"), LINES)
+
+
+def content(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(("window", "band_words"), [(1, 400), (5, 400), (19, 400), (5, 10)])
+def test_counts_equal_a_plain_count(corpus, tmp_path, monkeypatch, window, band_words):
+    monkeypatch.setattr(cells, "BAND_WORDS", band_words)
+    count_cooccurrences(corpus, tmp_path / "out", window, threads=2)
+    counts = Cooccurrences.open(tmp_path / "out")
+    found = [
+        cell for pair in np.ndindex(*[len(counts.tiles)] * 2) for cell in tile_cells(counts, *pair)
+    ]
+
+    expected = plain_cooccurrences(LINES, corpus, window)
+    assert sorted(cell[:2] for cell in found) == sorted(expected)
+    np.testing.assert_allclose(
+        np.exp([cell[2] for cell in found]), [expected[cell[:2]] for cell in found], rtol=2e-5
+    )
+
+
+def test_spilling_gives_the_same_bytes_with_few_open_files(corpus, tmp_path):
+    count_cooccurrences(corpus, tmp_path / "whole", 5)
+    program = (
+        "import resource, sys; from pathlib import Path; "
+        "resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)); "
+        "from alcembed.training.glove.count import count_cooccurrences; "
+        "count_cooccurrences(Path(sys.argv[1]), Path(sys.argv[2]), 5, memory_mb=0.01, threads=3)"
+    )
+    subprocess.run([sys.executable, "-c", program, corpus, tmp_path / "spilled"], check=True)
+    assert content(tmp_path / "spilled") == content(tmp_path / "whole")
+
+
+def test_a_second_attempt_counts_only_what_is_missing(corpus, tmp_path, monkeypatch):
+    count_cooccurrences(corpus, tmp_path / "whole", 5)
+    monkeypatch.setattr(shards, "SECONDS_BETWEEN_COMMITS", 0)
+    count_pairs, calls, fail_at = count.count_pairs, [], None
+
+    def counted(*arguments):
+        calls.append(1)
+        if len(calls) == fail_at:
+            raise OSError("No space left on device")
+        return count_pairs(*arguments)
+
+    monkeypatch.setattr(count, "count_pairs", counted)
+    count_cooccurrences(corpus, tmp_path / "spilled", 5, 0.2)
+    all_calls, fail_at = len(calls), 11
+    calls.clear()
+    with pytest.raises(OSError, match="No space"):
+        count_cooccurrences(corpus, tmp_path / "out", 5, 0.2, tmp_path / "resume")
+    assert not (tmp_path / "out").exists()
+
+    fail_at = None
+    calls.clear()
+    count_cooccurrences(corpus, tmp_path / "out", 5, 0.4, tmp_path / "resume")
+    assert len(calls) == all_calls - 10
+    assert content(tmp_path / "out") == content(tmp_path / "whole")
+    assert not (tmp_path / "resume").exists()
+
+
+def test_sums_stay_exact_far_past_two_to_the_31():
+    huge = 2**33 * count.UNIT + 1
+    part = PairCounts(np.array([0, 1]), np.array([3], dtype=np.int32), np.array([huge]))
+    assert merge_counts([part, part], words=4).sums.tolist() == [2 * huge]
