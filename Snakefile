@@ -3,8 +3,8 @@
 
 from snakemake.utils import min_version
 
-from alcembed.workflow.plan import option
-from alcembed.workflow.plan import untracked
+from alcembed.workflow import layout
+from alcembed.workflow.plan import option, untracked
 from alcembed.workflow.run import Run
 
 min_version("9.27")
@@ -18,13 +18,14 @@ wildcard_constraints:
     name=plan.matching(lambda source: True, sweeps=True),
     kind="fasttext|glove",
     db="[^/]+",
+    dump="latest|[0-9-]+",
 
 
 rule all:
     """The vectors and matrices of every language and corpus, each with its report."""
     input:
         plan.for_each(plan.vectors),
-        "results/index.html",
+        layout.INDEX,
 
 
 rule vectors:

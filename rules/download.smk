@@ -6,7 +6,7 @@ ORIGIN = untracked(lambda w: plan.config.download.origin)
 
 rule resolve_dump:
     output:
-        manifest="work/{name}/manifest.{dump,latest|[0-9-]+}.json",
+        manifest=layout.MANIFEST,
     log:
         "logs/{name}/resolve_dump.{dump}.log",
     localrule: ON_SUBMIT_HOST
@@ -31,13 +31,13 @@ rule resolve_dump:
 rule refresh:
     """Look for newer dumps where `dump` is `latest`. The next run retrains those that have one."""
     input:
-        [f"work/{name}/refreshed" for name in plan.names if plan[name].dump == "latest"],
+        [layout.REFRESHED.format(name=name) for name in plan.names if plan[name].dump == "latest"],
 
 
 # The manifest is not declared, so that it outlives a failure, and an equal one re-runs nothing.
 rule refresh_dump:
     output:
-        touch("work/{name}/refreshed"),
+        touch(layout.REFRESHED),
     log:
         "logs/{name}/refresh_dump.log",
     localrule: ON_SUBMIT_HOST
@@ -64,11 +64,11 @@ rule download:
     input:
         manifest=lambda w: plan.manifest(w.name),
     output:
-        parts=temp(directory("work/scratch/{name}/parts")),
+        parts=temp(directory(layout.PARTS)),
     log:
         "logs/{name}/download.log",
     benchmark:
-        "work/{name}/benchmarks/download.tsv"
+        layout.benchmark("download")
     localrule: ON_SUBMIT_HOST
     conda:
         "../envs/alcembed.yaml"
@@ -78,7 +78,7 @@ rule download:
     params:
         origin=ORIGIN,
         mirror=untracked(lambda w: option("--mirror", plan.config.download.mirror)),
-        resume="work/scratch/{name}/resume/download",
+        resume=layout.resume("download", in_scratch=True),
     shell:
         """
         job {log:q} alcembed download \
@@ -91,7 +91,7 @@ rule download:
 
 rule fetch_tokenizer:
     output:
-        model=directory("work/{name}/tokenizer_model"),
+        model=directory(layout.TOKENIZER_MODEL),
     log:
         "logs/{name}/fetch_tokenizer.log",
     localrule: ON_SUBMIT_HOST

@@ -3,14 +3,14 @@
 
 rule fit_transform:
     input:
-        encoded="work/{name}/encoded",
-        trained="work/{name}/{kind}",
+        encoded=layout.ENCODED,
+        trained=layout.TRAINED,
     output:
-        transform="work/{name}/{kind}_transform.npz",
+        transform=layout.TRANSFORM,
     log:
         "logs/{name}/fit_transform.{kind}.log",
     benchmark:
-        "work/{name}/benchmarks/fit_transform.{kind}.tsv"
+        layout.benchmark("fit_transform.{kind}")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("fit_transform")
@@ -33,18 +33,18 @@ rule fit_transform:
 # vectors and A must stay until their successors are whole.
 rule export:
     input:
-        encoded="work/{name}/encoded",
-        trained="work/{name}/{kind}",
-        transform="work/{name}/{kind}_transform.npz",
-        text_record=lambda w: f"work/{plan[w.name].base}/text.json",
+        encoded=layout.ENCODED,
+        trained=layout.TRAINED,
+        transform=layout.TRANSFORM,
+        text_record=lambda w: layout.TEXT_RECORD.format(name=plan[w.name].base),
         tokens_record=lambda w: plan.tokens_record(w.name),
         manifest=lambda w: plan.manifest(w.name),
     output:
-        touch("results/{name}/{kind}/.published"),
+        touch(layout.PUBLISHED),
     log:
         "logs/{name}/export.{kind}.log",
     benchmark:
-        "work/{name}/benchmarks/export.{kind}.tsv"
+        layout.benchmark("export.{kind}")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("export")
@@ -54,6 +54,7 @@ rule export:
         revision="r1",
         database=lambda w: plan[w.name].database,
         manifest=lambda w: option("--manifest", plan.manifest(w.name)),
+        results=lambda w: layout.RESULTS.format(name=w.name),
     shell:
         """
         job {log:q} alcembed export {params.manifest:q} \
@@ -64,17 +65,17 @@ rule export:
             --transform {input.transform:q} \
             --text-record {input.text_record:q} \
             --tokens-record {input.tokens_record:q} \
-            --results results/{wildcards.name:q} \
+            --results {params.results:q} \
             --threads {threads}
         """
 
 
 rule export_bin:
     input:
-        published="results/{name}/fasttext/.published",
-        trained="work/{name}/fasttext",
+        published=layout.of_kind(layout.PUBLISHED, "fasttext"),
+        trained=layout.of_kind(layout.TRAINED, "fasttext"),
     output:
-        model="results/{name}/fasttext_model_{db}.bin",
+        model=layout.MODEL_BIN,
     log:
         "logs/{name}/export_bin.{db}.log",
     conda:
@@ -83,10 +84,11 @@ rule export_bin:
         **sizing.resources("export_bin"),
     params:
         revision="r1",
+        folder=lambda w: layout.MODEL.format(name=w.name, kind="fasttext"),
     shell:
         """
         job {log:q} alcembed export_bin \
-            --model results/{wildcards.name:q}/fasttext \
+            --model {params.folder:q} \
             --trained {input.trained:q} \
             --output {output.model:q}
         """

@@ -3,10 +3,10 @@
 
 rule report:
     input:
-        validation="results/{name}/validation.json",
+        validation=layout.VALIDATION,
     output:
         page=report(
-            "results/{name}/report.html",
+            layout.REPORT,
             category="Validation",
             labels={"corpus": "{name}", "content": "report"},
         ),
@@ -18,7 +18,7 @@ rule report:
         **sizing.resources("report"),
     params:
         revision="r1",
-        benchmarks=untracked(lambda w: f"work/{w.name}/benchmarks"),
+        benchmarks=untracked(lambda w: layout.BENCHMARKS.format(name=w.name)),
     shell:
         """
         job {log:q} alcembed report {input.validation:q} \
@@ -29,11 +29,11 @@ rule report:
 
 rule index:
     input:
-        validations=expand("results/{name}/validation.json", name=plan.names),
-        reports=expand("results/{name}/report.html", name=plan.names),
+        validations=expand(layout.VALIDATION, name=plan.names),
+        reports=expand(layout.REPORT, name=plan.names),
     output:
         page=report(
-            "results/index.html",
+            layout.INDEX,
             category="Validation",
             labels={"corpus": "all", "content": "index"},
         ),

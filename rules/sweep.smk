@@ -2,29 +2,27 @@
 
 from pathlib import Path
 
-from alcembed.validation.sweep_folders import sweep_files
-
 
 rule sweep:
     """A comparison of `validation.sweep_min_counts` for every language and corpus."""
     input:
-        expand("results/{name}/sweep.html", name=plan.names),
+        expand(layout.SWEEP_PAGE, name=plan.names),
 
 
 rule compare_min_counts:
     input:
-        encoded=lambda w: sweep_files(plan[w.name], "encoded"),
-        trained=lambda w: sweep_files(plan[w.name], "{kind}"),
-        transforms=lambda w: sweep_files(plan[w.name], "{kind}_transform.npz"),
+        encoded=lambda w: plan.in_sweep(w.name, layout.ENCODED),
+        trained=lambda w: plan.in_sweep(w.name, layout.TRAINED),
+        transforms=lambda w: plan.in_sweep(w.name, layout.TRANSFORM),
         tokens_record=lambda w: plan.tokens_record(w.name),
         score_files=lambda w: plan[w.name].settings.validation.score_files,
     output:
         page=report(
-            "results/{name}/sweep.html",
+            layout.SWEEP_PAGE,
             category="Validation",
             labels={"corpus": "{name}", "content": "min-count sweep"},
         ),
-        record="results/{name}/sweep.json",
+        record=layout.SWEEP_RECORD,
     log:
         "logs/{name}/compare_min_counts.log",
     conda:

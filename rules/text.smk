@@ -8,12 +8,12 @@ rule extract:
     input:
         dump=lambda w: plan.dump(w.name),
     output:
-        text="work/{name}/text.txt",
-        record="work/{name}/text.json",
+        text=layout.TEXT,
+        record=layout.TEXT_RECORD,
     log:
         "logs/{name}/extract.log",
     benchmark:
-        "work/{name}/benchmarks/extract.tsv"
+        layout.benchmark("extract")
     wildcard_constraints:
         name=plan.matching(lambda source: source.is_wikipedia),
     # It frees the disk of a dump before the next one arrives.
@@ -26,7 +26,7 @@ rule extract:
     params:
         revision="r1",
         files=lambda w: plan.files_state(w.name),
-        resume="work/{name}/resume/extract",
+        resume=layout.resume("extract"),
     shell:
         """
         job {log:q} alcembed extract \
@@ -43,12 +43,12 @@ rule collect:
     input:
         files=lambda w: plan[w.name].files,
     output:
-        text="work/{name}/text.txt",
-        record="work/{name}/text.json",
+        text=layout.TEXT,
+        record=layout.TEXT_RECORD,
     log:
         "logs/{name}/collect.log",
     benchmark:
-        "work/{name}/benchmarks/collect.tsv"
+        layout.benchmark("collect")
     wildcard_constraints:
         name=plan.matching(lambda source: not source.is_wikipedia),
     conda:
@@ -70,15 +70,15 @@ rule collect:
 
 rule tokenize:
     input:
-        text="work/{name}/text.txt",
+        text=layout.TEXT,
         model=lambda w: plan.tokenizer_model(w.name),
     output:
-        tokens="results/{name}/{db}_ppfinal.txt",
-        record="work/{name}/{db}_tokens.json",
+        tokens=layout.TOKENS,
+        record=layout.TOKENS_RECORD,
     log:
         "logs/{name}/tokenize.{db}.log",
     benchmark:
-        "work/{name}/benchmarks/tokenize.{db}.tsv"
+        layout.benchmark("tokenize.{db}")
     conda:
         lambda w: "../envs/stanza.yaml" if plan.tokenizer_model(w.name) else "../envs/alcembed.yaml"
     threads: sizing.threads("tokenize")
@@ -88,7 +88,7 @@ rule tokenize:
         revision="r1",
         settings=lambda w: plan[w.name].tokenizer.model_dump_json(),
         model=lambda w: option("--model", plan.tokenizer_model(w.name)),
-        resume="work/{name}/resume/tokenize",
+        resume=layout.resume("tokenize"),
     shell:
         """
         job {log:q} alcembed tokenize {input.text:q} {params.model:q} \
@@ -104,11 +104,11 @@ rule encode:
     input:
         tokens=lambda w: plan.tokens(w.name),
     output:
-        encoded=directory("work/{name}/encoded"),
+        encoded=directory(layout.ENCODED),
     log:
         "logs/{name}/encode.log",
     benchmark:
-        "work/{name}/benchmarks/encode.tsv"
+        layout.benchmark("encode")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("encode")

@@ -9,14 +9,14 @@ WEIGHTING = untracked(lambda w: plan[w.name].settings.alc.weighting)
 
 rule train_fasttext:
     input:
-        encoded="work/{name}/encoded",
+        encoded=layout.ENCODED,
         tokens=lambda w: plan.tokens(w.name),
     output:
-        trained=directory("work/{name}/fasttext"),
+        trained=directory(layout.of_kind(layout.TRAINED, "fasttext")),
     log:
         "logs/{name}/train_fasttext.log",
     benchmark:
-        "work/{name}/benchmarks/train_fasttext.tsv"
+        layout.benchmark("train_fasttext")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("train_fasttext")
@@ -26,7 +26,7 @@ rule train_fasttext:
         revision="r1",
         settings=lambda w: plan.json(w.name, "fasttext"),
         weighting=WEIGHTING,
-        resume="work/{name}/resume/train_fasttext",
+        resume=layout.resume("train_fasttext"),
         snapshot_seconds=sizing.snapshot_seconds,
     shell:
         """
@@ -43,13 +43,13 @@ rule train_fasttext:
 
 rule count_cooccurrences:
     input:
-        encoded="work/{name}/encoded",
+        encoded=layout.ENCODED,
     output:
-        cooccurrences=temp(directory("work/scratch/{name}/cooccurrences")),
+        cooccurrences=temp(directory(layout.COOCCURRENCES)),
     log:
         "logs/{name}/count_cooccurrences.log",
     benchmark:
-        "work/{name}/benchmarks/count_cooccurrences.tsv"
+        layout.benchmark("count_cooccurrences")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("count_cooccurrences")
@@ -59,7 +59,7 @@ rule count_cooccurrences:
         revision="r1",
         window=lambda w: plan[w.name].settings.glove.window,
         memory_mb=untracked(lambda w: sizing.counting_mb()),
-        resume="work/scratch/{name}/resume/count_cooccurrences",
+        resume=layout.resume("count_cooccurrences", in_scratch=True),
     shell:
         """
         job {log:q} alcembed count_cooccurrences {input.encoded:q} \
@@ -73,16 +73,16 @@ rule count_cooccurrences:
 
 rule train_glove:
     input:
-        encoded="work/{name}/encoded",
-        cooccurrences="work/scratch/{name}/cooccurrences",
+        encoded=layout.ENCODED,
+        cooccurrences=layout.COOCCURRENCES,
     output:
-        trained=directory("work/{name}/glove"),
+        trained=directory(layout.of_kind(layout.TRAINED, "glove")),
     log:
         "logs/{name}/train_glove.log",
     benchmark:
-        "work/{name}/benchmarks/train_glove.tsv"
+        layout.benchmark("train_glove")
     wildcard_constraints:
-        name=plan.matching(lambda s: s.settings.glove.engine == "native", sweeps=True),
+        name=plan.matching(lambda s: s.engine("glove").trainer, sweeps=True),
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("train_glove")
@@ -92,7 +92,7 @@ rule train_glove:
         revision="r1",
         settings=lambda w: plan.json(w.name, "glove"),
         weighting=WEIGHTING,
-        resume="work/{name}/resume/train_glove",
+        resume=layout.resume("train_glove"),
         snapshot_seconds=sizing.snapshot_seconds,
     shell:
         """
@@ -109,15 +109,15 @@ rule train_glove:
 
 rule train_glove_reference:
     input:
-        cooccurrences="work/scratch/{name}/cooccurrences",
+        cooccurrences=layout.COOCCURRENCES,
     output:
-        trained=directory("work/{name}/glove"),
+        trained=directory(layout.of_kind(layout.TRAINED, "glove")),
     log:
         "logs/{name}/train_glove_reference.log",
     benchmark:
-        "work/{name}/benchmarks/train_glove.tsv"
+        layout.benchmark("train_glove")
     wildcard_constraints:
-        name=plan.matching(lambda s: s.settings.glove.engine == "reference", sweeps=True),
+        name=plan.matching(lambda s: s.engine("glove").script, sweeps=True),
     conda:
         "../envs/glove_reference.yaml"
     threads: sizing.threads("train_glove")
@@ -127,7 +127,7 @@ rule train_glove_reference:
         revision="r1",
         settings=lambda w: plan.json(w.name, "glove"),
         python=untracked(lambda w: glove_python()),
-        script=untracked(lambda w: workflow_root() / "scripts" / "train_glove_reference.py"),
+        script=untracked(lambda w: workflow_root() / plan[w.name].engine("glove").script),
     shell:
         """
         job {log:q} {params.python:q} {params.script:q} \

@@ -6,18 +6,18 @@ from pathlib import Path
 rule validate:
     input:
         models=lambda w: plan.published(w.name),
-        encoded="work/{name}/encoded",
+        encoded=layout.ENCODED,
         score_files=lambda w: plan[w.name].settings.validation.score_files,
     output:
         validation=report(
-            "results/{name}/validation.json",
+            layout.VALIDATION,
             category="Validation",
             labels={"corpus": "{name}", "content": "figures as JSON"},
         ),
     log:
         "logs/{name}/validate.log",
     benchmark:
-        "work/{name}/benchmarks/validate.tsv"
+        layout.benchmark("validate")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("validate")

@@ -1,7 +1,7 @@
 """Train GloVe with glove-python-binary on the output of `alcembed count_cooccurrences`.
 
 That package exists only up to Python 3.8, so this script runs without alcembed. It reads the
-layout of src/alcembed/glove/cells.py and writes the same trained folder as our own trainer.
+layout of alcembed.training.glove.cells and writes the same trained folder as our own trainer.
 """
 
 import argparse

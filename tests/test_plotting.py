@@ -6,7 +6,11 @@ from matplotlib.image import imread
 
 from alcembed import plotting
 from alcembed.errors import AlcembedError
-from alcembed.plotting import new_figure, save_figure, svg_markup
+from alcembed.plotting import new_figure, picture_for, svg_markup
+
+
+def save_figure(figure, path):
+    path.write_bytes(picture_for(path, figure))
 
 
 def labelled(*labels):

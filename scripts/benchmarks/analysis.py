@@ -8,17 +8,14 @@ random ones, and the large corpus is its speeches over and over.
 
 import argparse
 import json
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from harness import ALCEMBED, measure, measure_call, print_table
 from threadpoolctl import threadpool_limits
 
 import alcembed
@@ -40,27 +37,8 @@ ANALYSES = {
 }
 
 
-def cpu_seconds():
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-def timed(work, *arguments, **options):
-    """The result, and the wall and CPU seconds as a cell."""
-    wall, cpu = time.perf_counter(), cpu_seconds()
-    result = work(*arguments, **options)
-    return result, f"{time.perf_counter() - wall:.2f} ({cpu_seconds() - cpu:.2f})"
-
-
 def command(*arguments):
-    line = [sys.executable, "-m", "alcembed", *map(str, arguments)]
-    return timed(subprocess.run, line, check=True, capture_output=True)[1]
-
-
-def print_table(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(row) + " |")
-    print(flush=True)
+    return measure(*ALCEMBED, *arguments)
 
 
 def write_large_model(small, folder, size):
@@ -79,13 +57,12 @@ def write_large_model(small, folder, size):
 
 def against_context(small, speeches):
     hits = small.contexts(speeches, "immigrants", text="tokens", tokenized=True, window=6)
-    times = []
     with threadpool_limits(1):
-        for _ in range(8):
-            start = time.process_time()
-            hits.regress("party + gender", cluster=None, permutations=100)
-            times.append(time.process_time() - start)
-    seconds = np.median(times)
+        runs = [
+            measure_call(hits.regress, "party + gender", cluster=None, permutations=100)
+            for _ in range(8)
+        ]
+    seconds = np.median([usage.cpu_seconds for _, usage in runs])
     design = np.c_[np.ones(len(hits)), hits.table.party == "R", hits.table.gender == "M"]
 
     def norms(rows):
@@ -106,20 +83,22 @@ def against_context(small, speeches):
 
 
 def loading(folder, transform, peer):
-    model, opening = timed(alcembed.load, folder)
+    model, opening = measure_call(alcembed.load, folder)
     text = folder / "vectors.vec"
-    published = timed(alcembed.load, vectors=text, transform=transform, language="en")[1]
+    published = measure_call(alcembed.load, vectors=text, transform=transform, language="en")[1]
     rows = [
         ["`load` of our folder", opening],
-        ["First `model.neighbors`", timed(model.neighbors, "reform")[1]],
-        ["Later `model.neighbors`", timed(model.neighbors, "border")[1]],
+        ["First `model.neighbors`", measure_call(model.neighbors, "reform")[1]],
+        ["Later `model.neighbors`", measure_call(model.neighbors, "border")[1]],
         ["`alcembed neighbors`, start to end", command("neighbors", folder, "reform")],
         ["`load` of a `.vec` and an `.rds`", published],
     ]
     if peer:
         from gensim.models import KeyedVectors
 
-        rows.append(["gensim, the `.vec`", timed(KeyedVectors.load_word2vec_format, text)[1]])
+        rows.append(
+            ["gensim, the `.vec`", measure_call(KeyedVectors.load_word2vec_format, text)[1]]
+        )
     print_table([f"{len(model.words):,} words", "Seconds (CPU)"], rows)
     return model
 
@@ -129,14 +108,14 @@ def analyses(model, folder, speeches):
     for copies in COPIES:
         path = folder / f"speeches{copies}.csv"
         pd.concat([speeches[["party", "gender", "text"]]] * copies).to_csv(path, index=False)
-        corpus, reading = timed(model.read, path)
-        hits, finding = timed(model.contexts, corpus, "immigr*")
+        corpus, reading = measure_call(model.read, path)
+        hits, finding = measure_call(model.contexts, corpus, "immigr*")
         columns[f"Python, {len(hits):,} hits"] = [
             reading,
             finding,
-            *(timed(analyse, hits)[1] for analyse, _ in ANALYSES.values()),
-            timed(hits.regress, "party+gender", cluster=None)[1],
-            timed(model.refit, corpus)[1],
+            *(measure_call(analyse, hits)[1] for analyse, _ in ANALYSES.values()),
+            measure_call(hits.regress, "party+gender", cluster=None)[1],
+            measure_call(model.refit, corpus)[1],
         ]
         if copies in (COPIES[0], COPIES[-1]):
             search = [folder, path, "--pattern", "immigr*"]

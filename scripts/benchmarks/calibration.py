@@ -23,7 +23,7 @@ from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.ratios import RatioTest, ratio_intervals
 from alcembed.analysis.statistics.resampling import Resampling
-from alcembed.model.space import largest, unit
+from alcembed.model.nearest import largest, unit
 
 DIM = 100
 DRAWS = 199

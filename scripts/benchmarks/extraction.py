@@ -9,15 +9,12 @@ import argparse
 import bz2
 import html
 import re
-import resource
-import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-import psutil
+from harness import Usage, family_peak_mb, measure
 
 from alcembed.runtime.parallel import available_cores
 
@@ -25,14 +22,6 @@ MARKUP = re.compile(
     r"\[\[|\]\]|\{\{|\}\}|-\{|\{\||\|\}|\|\||''|==|</?[a-z]+[^<>\n]*>|&#?\w+;|__[A-Z]+__"
     r"|\b(?:formula|codice)_\d+|\b\d+px\b|\b(?:colspan|rowspan|style|class|align)="
 )
-
-
-@dataclass
-class Measurement:
-    seconds: float
-    cpu_seconds: float
-    peak_mb: float
-    markup: int
 
 
 def ours(dump: Path, threads: int) -> list[str]:
@@ -45,32 +34,6 @@ def peer(dump: Path, threads: int) -> list[str]:
     return ["wikiextractor.WikiExtractor", *options, str(dump)]
 
 
-def cpu_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def timed(command: list[str], output: Path) -> tuple[float, float]:
-    with output.open("wb") as file:
-        started, cpu_before = time.perf_counter(), cpu_of_children()
-        subprocess.run(command, stdout=file, stderr=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - started, cpu_of_children() - cpu_before
-
-
-def peak_megabytes(command: list[str]) -> float:
-    """Summed over the workers, with shared pages counted once. Sampling slows the run."""
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    peak = 0
-    while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_full_info().pss for member in family))
-        except psutil.Error:  # one has just ended
-            continue
-        time.sleep(0.02)
-    return peak / 1e6
-
-
 def leftover_markup(text: str) -> int:
     # wikiextractor wraps each article in a tag and escapes its text, both on purpose.
     if text.startswith("<doc "):
@@ -78,12 +41,13 @@ def leftover_markup(text: str) -> int:
     return len(MARKUP.findall(text))
 
 
-def measure(arguments: list[str], scratch: Path, runs: int) -> Measurement:
-    command = [sys.executable, "-m", *arguments]
-    output = scratch / "text.txt"
-    seconds, cpu_seconds = min(timed(command, output) for _ in range(runs))
-    markup = leftover_markup(output.read_text("utf-8"))
-    return Measurement(seconds, cpu_seconds, peak_megabytes(command), markup)
+def best_of(runs: int, arguments: list[str], scratch: Path) -> tuple[Usage, int]:
+    """The fastest run, and the markup that it left."""
+    command, output = [sys.executable, "-m", *arguments], scratch / "text.txt"
+    usage = min((measure(*command, output=output) for _ in range(runs)), key=lambda u: u.seconds)
+    return replace(usage, peak_mb=family_peak_mb(command)), leftover_markup(
+        output.read_text("utf-8")
+    )
 
 
 def repeated(dump: Path, times: int, scratch: Path) -> Path:
@@ -97,12 +61,14 @@ def repeated(dump: Path, times: int, scratch: Path) -> Path:
 
 
 def row(dump: Path, threads: int, scratch: Path, runs: int) -> str:
-    a, b = (measure(tool(dump, threads), scratch, runs) for tool in (ours, peer))
+    (a, a_markup), (b, b_markup) = (
+        best_of(runs, tool(dump, threads), scratch) for tool in (ours, peer)
+    )
     return (
         f"| {dump.name.partition('.')[0]} | {dump.stat().st_size / 1e6:.1f} "
         f"| {a.seconds:.2f} / {b.seconds:.2f} | {b.seconds / a.seconds:.1f}× "
         f"| {a.cpu_seconds:.2f} / {b.cpu_seconds:.2f} | {a.peak_mb:.0f} / {b.peak_mb:.0f} "
-        f"| {a.markup:,} / {b.markup:,} |"
+        f"| {a_markup:,} / {b_markup:,} |"
     )
 
 

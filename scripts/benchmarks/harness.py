@@ -5,10 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import psutil
 from platformdirs import user_cache_path
 
 from alcembed.runtime.parallel import available_cores
@@ -28,7 +31,7 @@ _ENVIRONMENTS = {
 _LAUNCHER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+status = subprocess.call(sys.argv[2:], stdout=open(sys.argv[1], "wb"))
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss)
 sys.exit(status)
@@ -41,7 +44,10 @@ class Usage:
 
     seconds: float
     cpu_seconds: float
-    peak_mb: float
+    peak_mb: float = 0
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} ({self.cpu_seconds:.2f})"
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -51,14 +57,35 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def measure(*command: object, folder: Path | None = None) -> Usage:
+def measure(*command: object, folder: Path | None = None, output: object = os.devnull) -> Usage:
     arguments = [*map(str, command)]
-    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *arguments]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, str(output), *arguments]
     result = subprocess.run(launcher, capture_output=True, text=True, cwd=folder)
     if result.returncode:
         sys.exit(f"{' '.join(arguments)} failed:\n{result.stderr[-3000:]}")
     seconds, cpu_seconds, peak = map(float, result.stdout.split())
     return Usage(seconds, cpu_seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def measure_call(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, Usage]:
+    """A function's result and its time, within this process."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    result = work(*arguments, **options)
+    return result, Usage(time.perf_counter() - wall, time.process_time() - cpu)
+
+
+def family_peak_mb(command: list[str]) -> float:
+    """Summed over the workers, with shared pages counted once. Sampling slows the run."""
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        try:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        except psutil.Error:  # one has just ended
+            continue
+        time.sleep(0.02)
+    return peak / 1e6
 
 
 def write_text(data: Path | None, output: Path, share: float = 1) -> None:
@@ -100,3 +127,10 @@ def find_program(variable: str) -> str | None:
 def print_row(cells: Iterable[object], heading: bool = False) -> None:
     cells = [*map(str, cells)]
     print("| " + " | ".join(cells) + " |" + ("\n|" + "---|" * len(cells)) * heading, flush=True)
+
+
+def print_table(heading: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    print_row(heading, heading=True)
+    for row in rows:
+        print_row(row)
+    print(flush=True)

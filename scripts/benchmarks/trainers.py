@@ -60,12 +60,18 @@ def train(
     pairs = {"WordSim-353": datapath("wordsim353.tsv"), "SimLex": datapath("simlex999.txt")}
     if data:
         pairs["MEN"] = data / "eval/men-3000.txt"
-    scores = {k: score_similarity(Path(path), words, vectors).spearman for k, path in pairs.items()}
+    scores = {k: score_similarity(Path(path), words, vectors)["score"] for k, path in pairs.items()}
     scores["Similarity"] = float(np.mean([*scores.values()]))
     analogies = score_analogies(Path(datapath("questions-words.txt")), words, vectors)
-    scores["Semantic"] = analogies.semantic.accuracy
-    scores["Syntactic"] = analogies.syntactic.accuracy
-    scores["Analogies"] = analogies.overall.accuracy
+    for title, is_syntactic in (("Semantic", False), ("Syntactic", True)):
+        rows = [
+            row
+            for name, row in analogies["sections"].items()
+            if name.startswith("gram") == is_syntactic
+        ]
+        correct = sum(row["score"] * row["used"] for row in rows if row["used"])
+        scores[title] = correct / max(sum(row["used"] for row in rows), 1)
+    scores["Analogies"] = analogies["score"]
     if record["loss"] and name != OUR_SKIPGRAM:
         scores["Cost"] = record["loss"][-1]
     return Result(record["seconds"], usage.peak_mb, scores)

@@ -18,7 +18,6 @@ from matplotlib.rcsetup import cycler
 from matplotlib.text import Text
 
 from alcembed.errors import AlcembedError
-from alcembed.runtime.files import atomic
 
 # Okabe and Ito's palette, which stays distinct for colour-blind readers.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -82,23 +81,21 @@ def svg_markup(figure: Figure) -> str:
     return markup[markup.index("<svg") :]
 
 
-def save_figure(figure: WordFigure, path: Path) -> None:
-    """Write the figure in the format that the file's suffix names."""
+def picture_for(path: Path, figure: WordFigure) -> bytes:
+    """The figure in the format that the file's suffix names."""
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise AlcembedError(f"{path} is not the name of a picture. End it in .png, .pdf or .svg.")
     if suffix == "svg":
-        with atomic(path) as scratch:
-            scratch.write_text(svg_markup(figure), "utf-8")
-        return
+        return svg_markup(figure).encode()
     for label in figure.labels():
         if any(_font_with(char) is None for char in label.get_text() if char.isprintable()):
             raise AlcembedError(
                 f"No installed font can draw {label.get_text()!r}. "
                 "Install the Noto fonts for its script, or save the plot as .svg."
             )
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=200)
+    figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=200)
+    return buffer.getvalue()
 
 
 @cache

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Kind = Literal["fasttext", "glove"]
-Engine = Literal["native", "reference"]
 
 Count = Annotated[int, Field(gt=0, strict=True)]
 Weighting = Literal["log"] | Count
@@ -13,9 +12,6 @@ Dimensions = Annotated[Count, Field(le=2048, description="Length of each vector.
 Window = Annotated[Count, Field(le=100, description="Words on each side that count as context.")]
 Seed = Annotated[int, Field(ge=0, lt=2**31, strict=True, description="Seed of all random draws.")]
 LearningRate = Annotated[float, Field(gt=0, le=1, description="Size of the first steps.")]
-EngineChoice = Annotated[
-    Engine, Field(description="`native` is our trainer; `reference` is the paper's tool.")
-]
 
 
 class Settings(BaseModel):
@@ -25,7 +21,7 @@ class Settings(BaseModel):
 
 
 class FastTextSettings(Settings):
-    engine: EngineChoice = "native"
+    engine: str = "native"
     dim: Dimensions = 300
     window: Window = 5
     negatives: Count = Field(
@@ -49,7 +45,7 @@ class FastTextSettings(Settings):
 
 
 class GloveSettings(Settings):
-    engine: EngineChoice = "native"
+    engine: str = "native"
     dim: Dimensions = 300
     window: Window = 5
     x_max: float = Field(

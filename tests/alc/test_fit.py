@@ -5,7 +5,9 @@ import pytest
 import rdata
 from gensim.test.utils import datapath
 
-from alcembed.alc.fit import context_means, solve_transform
+from alcembed.alc import means as means_module
+from alcembed.alc.equations import Equations
+from alcembed.alc.means import context_means
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus
 from alcembed.errors import AlcembedError
 from tests.support.corpora import encoded
@@ -35,20 +37,23 @@ def news(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("chunk_tokens", "threads"), [(3, 1), (997, 3), (10**9, 2)])
-def test_fit_equals_a_direct_one_at_any_chunk_size(news, chunk_tokens, threads):
+def test_fit_equals_a_direct_one_at_any_chunk_size(news, chunk_tokens, threads, monkeypatch):
+    monkeypatch.setattr(means_module, "_PLACES_A_BLOCK", 1000)
     corpus, vectors, direct_means = news
     means = context_means(corpus.ids, vectors, 5, threads, chunk_tokens)
     np.testing.assert_allclose(means, direct_means, atol=1e-10)
     roots = np.sqrt(np.log(corpus.vocabulary.counts))[:, None]
     direct = np.linalg.lstsq(roots * direct_means, roots * vectors)[0].T
-    transform = solve_transform(vectors, means, corpus.vocabulary.counts)
+    transform = Equations.to_fit(vectors, means, corpus.vocabulary.counts).solve()
     np.testing.assert_allclose(transform, direct, atol=1e-9)
 
 
 def test_a_threshold_weighs_the_frequent_words_equally(news):
     corpus, vectors, means = news
     used = np.flatnonzero(corpus.vocabulary.counts >= 8)[5:]
-    transform = solve_transform(vectors, means, corpus.vocabulary.counts, 8, exclude=np.arange(5))
+    counts = corpus.vocabulary.counts
+    equations = Equations.to_fit(vectors, means, counts, 8)
+    transform = equations.without(vectors[:5], means[:5], counts[:5], 8).solve()
     np.testing.assert_allclose(
         transform, np.linalg.lstsq(means[used], vectors[used])[0].T, atol=1e-9
     )
@@ -57,7 +62,7 @@ def test_a_threshold_weighs_the_frequent_words_equally(news):
 def test_contexts_that_span_too_little_are_refused(news):
     corpus, vectors, means = news
     with pytest.raises(AlcembedError, match="span only 10 of 20 dimensions"):
-        solve_transform(vectors, np.tile(means[:, :10], 2), corpus.vocabulary.counts)
+        Equations.to_fit(vectors, np.tile(means[:, :10], 2), corpus.vocabulary.counts)
 
 
 def test_fit_equals_contexts(data):
@@ -70,8 +75,8 @@ def test_fit_equals_contexts(data):
     ids = np.array([number for line in lines for number in [*line, LINE_END]], dtype=np.int32)
 
     counts = np.bincount(ids[ids >= 0], minlength=len(vectors))
-    transform = solve_transform(
+    transform = Equations.to_fit(
         vectors, context_means(ids, vectors, 6, chunk_tokens=50_000), counts
-    )
+    ).solve()
     expected = np.asarray(rdata.read_rds(data / "context/expected_transform_log.rds"))
     np.testing.assert_allclose(transform, expected, atol=1e-4, rtol=0)

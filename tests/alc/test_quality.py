@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from alcembed.alc.quality import LOWER_QUARTILE, draw_held_out, held_out_quality, judge
+from alcembed.alc.equations import Equations
+from alcembed.alc.quality import LOWER_QUARTILE, draw_held_out, judge
 from alcembed.errors import AlcembedError
 
 COUNTS = np.random.default_rng(0).permutation(np.r_[np.arange(1, 2001), np.zeros(500, int)])
@@ -41,3 +42,10 @@ def test_held_out_words_are_not_fitted():
     counts = np.arange(402, 2, -1)
     assert abs(held_out_quality(vectors, noise, counts).mean_cosine) < 0.1
     assert held_out_quality(vectors, vectors[:, ::-1], counts).mean_cosine > 0.999
+
+
+def held_out_quality(vectors, means, counts):
+    words = draw_held_out(counts, size=1000, seed=1)
+    equations = Equations.to_fit(vectors, means, counts)
+    transform = equations.without(vectors[words], means[words], counts[words]).solve()
+    return judge(transform, words, means[words], vectors)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from alcembed import AlcembedError
-from alcembed.analysis.results.tables import AnalysisWarning
+from alcembed.analysis.results.table import AnalysisWarning
 from tests.support.analysis import MONEY, RIVER
 
 

@@ -71,7 +71,7 @@ def test_refit_keeps_the_vectors_and_reports_both_transforms(model, tmp_path):
     local.quality.plot(tmp_path / "quality.svg")
     for name in ("a.npz", "a.rds"):
         local.save_transform(tmp_path / name)
-        again = alcembed.load(model.space.folder, transform=tmp_path / name)
+        again = alcembed.load(model.space.folder.path, transform=tmp_path / name)
         assert np.array_equal(again.transform, local.transform)
     with pytest.raises(AlcembedError, match="cannot determine an A"):
         model.refit(["river bank fish river bank fish"])

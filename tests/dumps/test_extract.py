@@ -103,8 +103,8 @@ def test_a_dump_without_pages_gives_no_text(run):
 BOMB = b'<!DOCTYPE m [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
 FAULTS = {
     "cut plain": (XML[:300_000], "truncated"),
-    "cut bz2": (FORMATS["bz2"][:-20], "truncated or damaged"),
-    "cut gz": (FORMATS["gz"][:-20], "truncated or damaged"),
+    "cut bz2": (FORMATS["bz2"][:-20], "cut short or damaged"),
+    "cut gz": (FORMATS["gz"][:-20], "cut short or damaged"),
     "cut between streams": (multistream(HEADER, "".join(PAGES[:100])), "truncated"),
     "flipped bit": (FORMATS["bz2"][:11] + b"\0\0" + FORMATS["bz2"][13:], "damaged"),
     "page without its end": (XML.replace(b"</page>", b"", 1), "malformed"),

@@ -8,13 +8,13 @@ import rdata
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
+from alcembed import load
 from alcembed.alc.fit import fit_transform
 from alcembed.errors import AlcembedError
 from alcembed.model import export as export_module
 from alcembed.model.export import ExportInputs, export
 from alcembed.model.fasttext_bin import export_bin
 from alcembed.model.folder import ModelFolder
-from alcembed.model.subwords import SubwordVectors
 from alcembed.model.vector_export import write_text_vectors
 from alcembed.runtime.files import read_record, write_record
 from alcembed.settings import AlcSettings, FastTextSettings
@@ -114,7 +114,7 @@ def test_an_a_of_other_vectors_is_neither_published_nor_loaded(sources, later_so
     export("glove", "mtwiki", sources, tmp_path)
     shutil.copyfile(later_sources.transform, tmp_path / "glove/transform.npz")
     with pytest.raises(AlcembedError, match="other vectors"):
-        ModelFolder.open(tmp_path / "glove")
+        load(tmp_path / "glove")
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_file_cut_short_is_named_as_damage(sources, tmp_path, name):
     path = tmp_path / "glove" / name
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(AlcembedError, match="damaged or incomplete"):
-        ModelFolder.open(tmp_path / "glove")
+        load(tmp_path / "glove")
 
 
 def test_a_later_format_asks_for_an_upgrade(sources, tmp_path):
@@ -151,7 +151,7 @@ def test_the_bin_gives_our_vectors_elsewhere(sources, tmp_path, open_bin):
     vector_of = open_bin(tmp_path / "model.bin")
     model, subwords = (
         ModelFolder.open(tmp_path / "fasttext"),
-        SubwordVectors.open(tmp_path / "fasttext"),
+        ModelFolder.open(tmp_path / "fasttext").subwords,
     )
     np.testing.assert_allclose([*map(vector_of, model.vocabulary.words)], model.vectors, atol=1e-5)
     for word in UNSEEN:
@@ -165,4 +165,4 @@ def test_the_reference_engine_is_aligned_to_our_vocabulary(tmp_path):
     model = ModelFolder.open(tmp_path / "results/fasttext")
     assert "</s>" not in model.vocabulary.words
     assert share_of_neighbors_in_topic(model.vocabulary.words, model.vectors) > 0.9
-    assert SubwordVectors.open(model.path).vector("kelbna").any()
+    assert model.subwords.vector("kelbna").any()

@@ -9,7 +9,8 @@ import pyarrow as pa
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.model import folder as model_folder
 from alcembed.text.probes import make_probes
-from alcembed.text.tokenizer import Tokenizer, tokenizer_for
+from alcembed.text.settings import tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 
 RIVER = ["river", "water", "fish", "boat", "shore", "mud"]
 MONEY = ["money", "loan", "credit", "rate", "debt", "cash"]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from alcembed.workflow.config_file import merged
+from alcembed.workflow.config import merged
 
 _SAMPLES = Path(find_spec("gensim").origin).parent / "test" / "test_data"
 ENGLISH_DUMP = _SAMPLES / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"

@@ -10,7 +10,8 @@ import sys
 import pytest
 
 from alcembed.errors import AlcembedError
-from alcembed.text.tokenizer import Tokenizer, tokenizer_for
+from alcembed.text.settings import tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 from tests.support.dump_server import dump_server
 
 stanza = pytest.importorskip("stanza")

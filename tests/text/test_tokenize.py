@@ -12,7 +12,8 @@ from alcembed.errors import AlcembedError
 from alcembed.runtime import shards
 from alcembed.text import stream as blocks
 from alcembed.text import tokenize as stage
-from alcembed.text.tokenizer import Tokenizer, tokenizer_for
+from alcembed.text.settings import tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 
 ENGLISH = tokenizer_for("en")
 

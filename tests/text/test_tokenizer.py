@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES
 from alcembed.text.probes import check_probes, make_probes
-from alcembed.text.tokenizer import Tokenizer, require_tokenizer, tokenizer_for
+from alcembed.text.settings import require_tokenizer, tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 from tests.support.segmentation import gold_f1, quanteda_f1, quanteda_records
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from alcembed.alc.fit import context_means
+from alcembed.alc.means import context_means
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.validation import instances
 from alcembed.validation.instances import gather_contexts

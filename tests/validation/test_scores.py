@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alcembed.validation import scores
-from alcembed.validation.scores import Tally, score_analogies, score_similarity
+from alcembed.validation.scores import score_analogies, score_similarity
 
 
 def test_scores_equal_gensims():
@@ -17,13 +17,14 @@ def test_scores_equal_gensims():
     theirs.add_vectors(words, vectors)
 
     expected = theirs.evaluate_word_pairs(pairs)[1].statistic
-    assert score_similarity(pairs, words, vectors).spearman == pytest.approx(expected)
+    assert score_similarity(pairs, words, vectors)["score"] == pytest.approx(expected)
     sections = theirs.evaluate_word_analogies(questions)[1][:-1]
     ours = score_analogies(questions, words, vectors)
-    assert ours.overall.correct > 0
-    assert {name: (tally.correct, tally.used) for name, tally in ours.sections.items()} == {
-        s["section"]: (len(s["correct"]), len(s["correct"] + s["incorrect"])) for s in sections
-    }
+    assert ours["score"] > 0
+    assert {
+        name: (round((row["score"] or 0) * row["used"]), row["used"])
+        for name, row in ours["sections"].items()
+    } == {s["section"]: (len(s["correct"]), len(s["correct"] + s["incorrect"])) for s in sections}
 
 
 def test_analogies_count_only_the_most_frequent_words(tmp_path, monkeypatch):
@@ -35,13 +36,16 @@ def test_analogies_count_only_the_most_frequent_words(tmp_path, monkeypatch):
         ": royal\nMan King Woman Queen\nman king woman rare\n: gram\nman king woman cat"
     )
     found = score_analogies(path, words, vectors.astype(np.float32))
-    assert (found.semantic, found.syntactic) == (Tally(1, 1, 2), Tally(0, 1, 1))
-    assert found.overall.accuracy == 0.5
+    assert found["sections"] == {
+        "royal": {"score": 1, "used": 1, "total": 2},
+        "gram": {"score": 0, "used": 1, "total": 1},
+    }
+    assert found["score"] == 0.5
 
 
 def test_a_file_of_another_language_has_no_score(tmp_path):
     (tmp_path / "pairs").write_text("a b 1\nc d 2\n")
     (tmp_path / "questions").write_text("a b c d\n")
     vectors = np.ones((1, 2), np.float32)
-    assert score_similarity(tmp_path / "pairs", ["x"], vectors).spearman is None
-    assert score_analogies(tmp_path / "questions", ["x"], vectors).overall.accuracy is None
+    assert score_similarity(tmp_path / "pairs", ["x"], vectors)["score"] is None
+    assert score_analogies(tmp_path / "questions", ["x"], vectors)["score"] is None

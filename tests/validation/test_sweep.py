@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import pytest
 from typer.testing import CliRunner
 
@@ -7,8 +5,7 @@ from alcembed.cli.validate import app
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record
 from alcembed.validation.settings import ValidationSettings
-from alcembed.validation.sweep import compare_min_counts
-from alcembed.validation.sweep_folders import sweep_files
+from alcembed.validation.sweep import SweepRun, compare_min_counts
 from tests.support.validation import make_work
 
 
@@ -34,16 +31,7 @@ def test_runs_of_different_corpora_are_refused(run, lines, tmp_path):
     make_work(tmp_path, lines[::2])
     with pytest.raises(AlcembedError, match="not of one tokenised corpus"):
         compare_min_counts(
-            [run / "work", tmp_path], ["glove"], tmp_path / "tokens.json", ValidationSettings()
+            [SweepRun(work / "encoded", {}) for work in (run / "work", tmp_path)],
+            tmp_path / "tokens.json",
+            ValidationSettings(),
         )
-
-
-def test_the_main_run_is_reused():
-    validation = ValidationSettings(sweep_min_counts=[5, 10, 5])
-    settings = SimpleNamespace(models=["fasttext", "glove"], validation=validation)
-    source = SimpleNamespace(name="mt", min_count=10, settings=settings)
-    assert sweep_files(source, "encoded") == ["work/mt/sweep/5/encoded", "work/mt/encoded"]
-    assert sweep_files(source, "{kind}")[:2] == [
-        "work/mt/sweep/5/fasttext",
-        "work/mt/sweep/5/glove",
-    ]

@@ -9,10 +9,11 @@ import yaml
 
 from alcembed.errors import AlcembedError
 from alcembed.installation import workflow_root
+from alcembed.workflow import layout
 from alcembed.workflow.config import Config
 from alcembed.workflow.config_file import read_layers
-from alcembed.workflow.config_reference import generated_files
 from alcembed.workflow.plan import Plan
+from scripts.refresh_config_reference import generated_files
 
 SHIPPED = workflow_root() / "config"
 
@@ -165,3 +166,17 @@ def test_a_file_name_that_snakemake_would_misread_is_refused():
 def test_a_folder_without_a_config_is_told_about_init():
     with pytest.raises(AlcembedError, match="alcembed init"):
         read_layers([], {})
+
+
+def test_a_sweep_reuses_the_main_run():
+    plan = plan_of("languages: mt\nmin_count: 10\nvalidation: {sweep_min_counts: [5, 10, 5]}")
+    assert plan.in_sweep("mt", layout.ENCODED) == ["work/mt/sweep/5/encoded", "work/mt/encoded"]
+    trained = plan.in_sweep("mt", layout.TRAINED)
+    assert trained[:2] == ["work/mt/sweep/5/fasttext", "work/mt/sweep/5/glove"]
+
+
+def test_sections_can_be_shared_by_anchors():
+    config = plan_of(
+        "languages: mt\nfasttext: &a {dim: 7, window: 2}\nglove: {<<: *a, dim: 8}"
+    ).config
+    assert (config.fasttext.dim, config.glove.dim, config.glove.window) == (7, 8, 2)

@@ -12,6 +12,7 @@ import pytest
 
 from alcembed.installation import workflow_root
 from alcembed.model.folder import ModelFolder
+from alcembed.runtime.files import read_record
 from tests.support.dump_server import MONTHS, dump_server
 from tests.support.workflow import (
     NEWS,
@@ -186,6 +187,11 @@ def test_a_sweep_reuses_the_tokens(project):
     assert planned(project, "results/news/sweep.html") == jobs(
         news=expected | {"compare_min_counts"}
     )
+    run(project, "results/news/sweep.html")
+    low, high = read_record(project / "results/news/sweep.json")["runs"]
+    assert (low["corpus"]["min_count"], high["corpus"]["min_count"]) == (2, 6)
+    cosine = high["reconstruction"]["fasttext"]["mean_cosine"]
+    assert f"{cosine:.3f}" in (project / "results/news/sweep.html").read_text("utf-8")
 
 
 def test_all_languages_are_planned_offline_without_numba(tmp_path):

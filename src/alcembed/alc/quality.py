@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.alc.fit import solve_transform
+from alcembed.alc.equations import Means
 from alcembed.alc.intervals import Interval, mean_interval, share_interval
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Matrix, Vectors
 from alcembed.model.nearest import cosines, nearest
-from alcembed.settings import Weighting
 
 # Percentiles of the words, from the rarest to the most frequent.
 ABOVE_MEDIAN = (50, 100)
@@ -20,7 +19,6 @@ MOST_HELD_OUT = 1 / 20
 FEWEST_HELD_OUT = 2
 
 WordIds = NDArray[np.int64]
-Means = NDArray[np.floating]
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors
     embeddings, trained = embed(word_means, transform), vectors[words]
     found = cosines(embeddings, trained)
     baseline = cosines(vectors.mean(axis=0, dtype=np.float64), trained)
-    retrieved = int(np.sum(nearest(embeddings, vectors) == words))
+    retrieved = int(np.sum(nearest(embeddings, vectors, 1)[0][:, 0] == words))
     return Quality(
         words=len(words),
         mean_cosine=float(found.mean()),
@@ -80,17 +78,3 @@ def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors
         self_retrieval=retrieved / len(words),
         self_retrieval_interval=share_interval(retrieved, len(words)),
     )
-
-
-def held_out_quality(
-    vectors: Vectors,
-    means: Means,
-    counts: NDArray[np.int64],
-    weighting: Weighting = "log",
-    words: WordIds | None = None,
-) -> Quality:
-    """Fit A without `words` (by default, 1,000 above the median), and judge it on them."""
-    if words is None:
-        words = draw_held_out(counts, size=1000, seed=1)
-    transform = solve_transform(vectors, means, counts, weighting, exclude=words)
-    return judge(transform, words, means[words], vectors)

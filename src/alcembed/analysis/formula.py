@@ -10,11 +10,11 @@ from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 from formulaic.parser.types import Factor
 
-from alcembed.analysis.results.tables import Unanswerable
+from alcembed.analysis.results.result import Unanswerable
 from alcembed.analysis.search.covariates import require_numbers_or_labels
 from alcembed.analysis.search.sample import Sample, group_of_one
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Floats, Indices
+from alcembed.model.nearest import Floats, Indices
 
 INTERCEPT = "Intercept"
 MAX_TERMS = 64

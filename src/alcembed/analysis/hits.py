@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis import ratio, senses, similarity
-from alcembed.analysis.results.tables import Regression, Result, Senses, stacked
+from alcembed.analysis import defaults, ratio, senses, similarity
+from alcembed.analysis.results.result import Regression, Result, Senses, stacked
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
@@ -103,13 +103,13 @@ class Hits:
     def neighbors(
         self,
         by: Names = None,
-        n: int = 10,
+        n: int = defaults.NEIGHBORS,
         *,
         candidates: Candidates = None,
-        cluster: str | None = DOCUMENT,
-        bootstraps: int = 1000,
-        level: float = 0.95,
-        seed: int = 1,
+        cluster: str | None = defaults.CLUSTER,
+        bootstraps: int = defaults.BOOTSTRAPS,
+        level: float = defaults.LEVEL,
+        seed: int = defaults.SEED,
     ) -> Result:
         """Each group's nearest words, among all, those of the "contexts" or "corpus", or a list."""
         resampling = Resampling(cluster, bootstraps, 0, level, seed)
@@ -120,10 +120,10 @@ class Hits:
         words: Words,
         by: Names = None,
         *,
-        cluster: str | None = DOCUMENT,
-        bootstraps: int = 1000,
-        level: float = 0.95,
-        seed: int = 1,
+        cluster: str | None = defaults.CLUSTER,
+        bootstraps: int = defaults.BOOTSTRAPS,
+        level: float = defaults.LEVEL,
+        seed: int = defaults.SEED,
     ) -> Result:
         """Each group's cosine with each of the words, or with the vectors of a mapping."""
         resampling = Resampling(cluster, bootstraps, 0, level, seed)
@@ -135,15 +135,15 @@ class Hits:
         self,
         by: str,
         numerator: object = None,
-        n: int = 10,
+        n: int = defaults.NEIGHBORS,
         *,
         words: Words | None = None,
         candidates: Candidates = None,
-        cluster: str | None = DOCUMENT,
-        bootstraps: int = 1000,
-        permutations: int = 999,
-        level: float = 0.95,
-        seed: int = 1,
+        cluster: str | None = defaults.CLUSTER,
+        bootstraps: int = defaults.BOOTSTRAPS,
+        permutations: int = defaults.PERMUTATIONS,
+        level: float = defaults.LEVEL,
+        seed: int = defaults.SEED,
     ) -> Result:
         """One group's cosine over the other's, for both groups' `n` neighbours or for `words`."""
         resampling = Resampling(cluster, bootstraps, permutations, level, seed)
@@ -152,13 +152,18 @@ class Hits:
         return ratio.ratio(self.sample, by, numerator, n, candidates, vectors, resampling, notes)
 
     def nearest_contexts(
-        self, by: Names = None, n: int = 5, *, within_group: bool = False
+        self, by: Names = None, n: int = defaults.CONTEXTS, *, within_group: bool = False
     ) -> Result:
         """The contexts nearest to each group's embedding, from all hits or the group's own."""
         return similarity.nearest_contexts(self.sample, as_list(by), n, within_group)
 
     def senses(
-        self, k: int = 2, n: int = 10, *, candidates: Candidates = None, seed: int = 1
+        self,
+        k: int = defaults.SENSES,
+        n: int = defaults.NEIGHBORS,
+        *,
+        candidates: Candidates = None,
+        seed: int = defaults.SEED,
     ) -> Senses:
         """Cluster the hits into `k` senses, the largest first, each with its `n` neighbours."""
         return senses.senses(self.sample, self.table, k, n, candidates, seed)
@@ -168,12 +173,12 @@ class Hits:
         formula: str,
         by: Names = None,
         *,
-        cluster: str | None = DOCUMENT,
-        weights: str = "hit",
+        cluster: str | None = defaults.CLUSTER,
+        weights: str = defaults.WEIGHTS,
         correction: str | None = None,
-        permutations: int = 999,
-        level: float = 0.95,
-        seed: int = 1,
+        permutations: int = defaults.PERMUTATIONS,
+        level: float = defaults.LEVEL,
+        seed: int = defaults.SEED,
     ) -> Regression:
         """Regress the embeddings on a formula such as "party + gender", once for each of `by`.
 

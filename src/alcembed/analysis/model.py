@@ -9,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from alcembed.analysis import defaults
 from alcembed.analysis.hits import Hits
-from alcembed.analysis.results.tables import Result
+from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.corpus import Corpus
@@ -21,10 +22,11 @@ from alcembed.analysis.search.selection import Padding, Selection, StopWords
 from alcembed.analysis.search.summary import Summary
 from alcembed.documents.formats import ReadOptions
 from alcembed.documents.frame import Documents, read_documents
-from alcembed.errors import AlcembedError
+from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Matrix, Vectors, write_transform
 from alcembed.model.loading import open_space, open_transform
-from alcembed.model.space import Floats, WordSpace, require_at_least
+from alcembed.model.nearest import Floats
+from alcembed.model.space import WordSpace
 from alcembed.runtime.files import atomic
 from alcembed.settings import Weighting
 
@@ -59,7 +61,7 @@ class Model:
         """The word's vector. Our fastText models build an unseen word from its n-grams."""
         return self.space.vector(word)
 
-    def neighbors(self, words: Words | Floats, n: int = 10) -> Result:
+    def neighbors(self, words: Words | Floats, n: int = defaults.NEIGHBORS) -> Result:
         """The words nearest to one word, to each of several, or to a vector."""
         if isinstance(words, np.ndarray) and words.dtype.kind == "f":
             words = {"vector": words}
@@ -78,12 +80,12 @@ class Model:
         self,
         documents: Documents | Corpus,
         *,
-        text: str = "text",
+        text: str = ReadOptions.text,
         tokenized: bool = False,
         date: str | None = None,
         date_format: str | None = None,
         sheet: str | None = None,
-        encoding: str = "utf-8-sig",
+        encoding: str = ReadOptions.encoding,
         check_language: bool = True,
     ) -> Corpus:
         """Tokenize a table, a list of texts, a file or a folder once, for many searches.
@@ -105,11 +107,11 @@ class Model:
         documents: Documents | Corpus,
         pattern: str | Sequence[str],
         *,
-        window: int = 5,
-        syntax: str = "glob",
+        window: int = defaults.WINDOW,
+        syntax: str = defaults.SYNTAX,
         stop_words: StopWords = None,
-        min_length: int = 1,
-        min_frequency: int = 1,
+        min_length: int = defaults.MIN_LENGTH,
+        min_frequency: int = defaults.MIN_FREQUENCY,
         padding: Padding = False,
         **reading: Any,
     ) -> Hits:
@@ -131,8 +133,8 @@ class Model:
         documents: Documents | Corpus,
         *,
         stop_words: StopWords = None,
-        min_length: int = 1,
-        min_frequency: int = 1,
+        min_length: int = defaults.MIN_LENGTH,
+        min_frequency: int = defaults.MIN_FREQUENCY,
         **reading: Any,
     ) -> Hits:
         """Embed each whole document, for the same analyses as those of `contexts`."""
@@ -151,9 +153,9 @@ class Model:
         self,
         documents: Documents | Corpus,
         *,
-        window: int = 5,
+        window: int = defaults.WINDOW,
         weighting: Weighting = "log",
-        seed: int = 1,
+        seed: int = defaults.SEED,
         **reading: Any,
     ) -> Self:
         """The same vectors with an A fitted on the documents. `quality` compares the two."""
@@ -173,6 +175,7 @@ class Model:
             if path.suffix == ".npz":
                 write_transform(scratch, self.transform, self.vectors)
             else:
+                # It brings xarray, which is slow to import.
                 from alcembed.model.rds import write_matrix
 
                 write_matrix(scratch, self.transform)

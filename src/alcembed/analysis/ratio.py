@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.results.tables import Result
+from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.covariates import is_value
 from alcembed.analysis.search.sample import Group, Sample, group_of_one
-from alcembed.analysis.similarity import Candidates, candidate_ids, nearest_words
+from alcembed.analysis.similarity import Candidates, candidate_ids
 from alcembed.analysis.statistics.flips import smallest_p
 from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.ratios import RatioTest, divide, ratio_intervals
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Floats, Indices, unit
+from alcembed.model.nearest import Floats, Indices, unit
 
 # Only words near the groups' common mean have a chance of being a neighbour in some draw.
 _RIVALS = 1000
@@ -37,7 +37,7 @@ def ratio(
             raise AlcembedError(group_of_one(group.label, cluster))
     means = np.array([sample.mean(group) for group in groups])
     among = candidate_ids(sample, candidates)
-    tops = [] if words else list(nearest_words(sample, means, n, among))
+    tops = [] if words else list(sample.space.nearest_ids(means, n, among))
     words = words or {space.words[i]: space.vectors[i] for i in np.union1d(*tops)}
     directions = unit(np.array(list(words.values()), dtype=np.float64))
     above, below = unit(means) @ directions.T
@@ -76,7 +76,7 @@ def ratio(
 def _p_values_of_neighbors(
     test: RatioTest, sample: Sample, chosen: Indices, n: int, among: Indices | None
 ) -> Floats:
-    [near] = nearest_words(sample, test.centre[None], max(_RIVALS, 4 * n), among)
+    [near] = sample.space.nearest_ids(test.centre[None], max(_RIVALS, 4 * n), among)
     rivals = np.union1d(near, chosen)
     return test.p_values(unit(sample.space.vectors[rivals]), np.searchsorted(rivals, chosen), n)
 

@@ -3,31 +3,27 @@
 import numpy as np
 import pandas as pd
 
-from alcembed.alc.fit import context_means, solve_transform
-from alcembed.alc.quality import Quality, draw_held_out, held_out_quality, judge
-from alcembed.analysis.results.tables import Result
+from alcembed.alc.equations import Equations
+from alcembed.alc.means import context_means
+from alcembed.alc.quality import Quality, draw_held_out, judge
+from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
-from alcembed.errors import AlcembedError
+from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Matrix
-from alcembed.model.space import require_at_least
 from alcembed.runtime.parallel import available_cores
-from alcembed.settings import Weighting
+from alcembed.settings import AlcSettings, Weighting
+from alcembed.settings_check import validated
 
 HELD_OUT = 1000
-MAX_WINDOW = 100
 
 
 def refit(
     corpus: Corpus, shipped: Matrix, window: int, weighting: Weighting, seed: int
 ) -> tuple[Matrix, Result]:
     """The local A, and both matrices' quality on words that a second local fit leaves out."""
-    require_at_least(1, window=window)
+    validated(AlcSettings, {"window": window, "weighting": weighting}, "refit")
     require_at_least(0, seed=seed)
-    if weighting != "log":
-        require_at_least(1, **{"weighting, unless 'log',": weighting})
-    if window > MAX_WINDOW:
-        raise AlcembedError(f"A is fitted with a window of up to {MAX_WINDOW}.")
     known = corpus.word_ids >= 0
     local_ids = np.where(known, known.cumsum() - 1, UNKNOWN).astype(np.int32)
     ids = np.insert(local_ids[corpus.tokens], corpus.bounds[1:], LINE_END)
@@ -36,16 +32,18 @@ def refit(
     held_out = draw_held_out(counts, HELD_OUT, seed)
     means = context_means(ids, vectors, window, available_cores())
     try:
-        transform = solve_transform(vectors, means, counts, weighting)
-        local = held_out_quality(vectors, means, counts, weighting, held_out)
+        equations = Equations.to_fit(vectors, means, counts, weighting)
     except AlcembedError as error:
         raise AlcembedError(
             f"{len(corpus.tokens):,} tokens with {len(counts):,} known words cannot determine an A "
             f"of {len(shipped)} dimensions. Keep the model's own A, or add text."
         ) from error
-    before = judge(shipped, held_out, means[held_out], vectors)
+    others = equations.without(vectors[held_out], means[held_out], counts[held_out], weighting)
+    before, local = (
+        judge(a, held_out, means[held_out], vectors) for a in (shipped, others.solve())
+    )
     table = pd.DataFrame([_row("shipped", before), _row("local", local)])
-    return transform, Result("refit", table, notes=_doubts(before, local))
+    return equations.solve(), Result("refit", table, notes=_doubts(before, local))
 
 
 def _row(name: str, quality: Quality) -> dict[str, object]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.formula import INTERCEPT, Design, ModelFormula
-from alcembed.analysis.results.tables import Regression, Unanswerable, for_each_group, stacked
+from alcembed.analysis.results.result import Regression, Unanswerable, for_each_group, stacked
 from alcembed.analysis.search.sample import Group, Sample, group_of_one
 from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value, smallest_p
 from alcembed.analysis.statistics.jackknife import Correction, LoneCluster, debiased_norms

@@ -2,17 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy.cluster.vq import kmeans, vq
 
-from alcembed.analysis.results.tables import Senses, stacked
+from alcembed.analysis.results.result import Senses, stacked
 from alcembed.analysis.search.sample import Group, Sample
-from alcembed.analysis.similarity import Candidates, candidate_ids, nearest_words
-from alcembed.errors import AlcembedError
-from alcembed.model.space import Floats, Indices, require_at_least, unit
+from alcembed.analysis.similarity import Candidates, candidate_ids
+from alcembed.errors import AlcembedError, require_at_least
+from alcembed.model.nearest import Floats, unit
 
 MAX_SENSES = 100
 _RESTARTS = 10
-_ITERATIONS = 100
 _ROWS_FOR_RESTARTS = 5000
 
 
@@ -25,14 +24,18 @@ def senses(
         raise AlcembedError(f"{len(sample):,} hits allow up to {most} senses, not {k}.")
     # A context with few known words has a long embedding, and would be a sense of its own.
     directions = unit(sample.embeddings)
-    labels = k_means(directions, k, np.random.default_rng(seed))
+    # The restarts run on a sample, and only the best goes on to all hits.
+    rng = np.random.default_rng(seed)
+    few = directions[rng.permutation(len(directions))[:_ROWS_FOR_RESTARTS]]
+    centres, _ = kmeans(directions, kmeans(few, k, iter=_RESTARTS, rng=rng)[0])
+    labels, _ = vq(directions, centres)
     sizes = np.bincount(labels, minlength=k)
     if not sizes.all() or np.ptp(directions, axis=0).max() < 1e-5:
         raise AlcembedError(f"The contexts are too much alike to form {k} senses.")
     numbers = np.argsort(np.argsort(-sizes, kind="stable"))[labels] + 1
     groups = [Group({"sense": i}, np.flatnonzero(numbers == i)) for i in range(1, k + 1)]
     means, space = np.array([sample.mean(group) for group in groups]), sample.space
-    found = nearest_words(sample, means, n, candidate_ids(sample, candidates))
+    found = space.nearest_ids(means, n, candidate_ids(sample, candidates))
     tables = []
     for group, mean, ids in zip(groups, means, found, strict=True):
         columns = {
@@ -45,39 +48,6 @@ def senses(
     first, second = _principal_components(directions).T
     placed = instances.assign(sense=numbers, pc1=first, pc2=second)
     return Senses("senses", stacked(tables), ["sense"], instances=placed)
-
-
-def k_means(points: Floats, k: int, rng: np.random.Generator) -> Indices:
-    """Each point's cluster. The restarts run on a sample, and only the best goes on to all."""
-    few = points[rng.permutation(len(points))[:_ROWS_FOR_RESTARTS]]
-    runs = [_lloyd(few, _spread_centres(few, k, rng)) for _ in range(_RESTARTS)]
-    _, centres, _ = max(runs, key=lambda run: run[2])
-    return _lloyd(points, centres)[0]
-
-
-def _spread_centres(points: Floats, k: int, rng: np.random.Generator) -> Floats:
-    """k-means++ for unit vectors."""
-    centres = [points[rng.integers(len(points))]]
-    distances = np.full(len(points), np.inf)
-    while len(centres) < k:
-        distances = np.minimum(distances, (1 - points @ centres[-1]).clip(1e-12))
-        centres.append(points[rng.choice(len(points), p=distances / distances.sum())])
-    return np.array(centres)
-
-
-def _lloyd(points: Floats, centres: Floats) -> tuple[Indices, Floats, float]:
-    """The clusters, their centres, and a score that rises as the squared distances fall."""
-    count, best = len(points), -np.inf
-    for _ in range(_ITERATIONS):
-        closeness = points @ centres.T - np.square(centres).sum(axis=1) / 2
-        labels = closeness.argmax(axis=1)
-        score = float(closeness[np.arange(count), labels].mean(dtype=np.float64))
-        if score < best + 1e-6:
-            break
-        best = score
-        shares = (1 / np.bincount(labels)[labels]).astype(points.dtype)
-        centres = sparse.csc_array((shares, labels, np.arange(count + 1))) @ points
-    return labels, centres, score
 
 
 def _principal_components(points: Floats) -> Floats:

@@ -1,21 +1,19 @@
 """Cosines of each group's embedding: with its nearest words, chosen words or single contexts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.results.tables import Result, Unanswerable, for_each_group, stacked
+from alcembed.analysis.results.result import Result, Unanswerable, for_each_group, stacked
 from alcembed.analysis.search.sample import Group, Sample, group_of_one
 from alcembed.analysis.statistics.flips import flipped_sums
 from alcembed.analysis.statistics.means import GroupMean, t_interval
 from alcembed.analysis.statistics.resampling import Resampling
-from alcembed.errors import AlcembedError
-from alcembed.model.space import Floats, Indices, largest, require_at_least, unit
+from alcembed.errors import AlcembedError, require_at_least
+from alcembed.model.nearest import Floats, Indices, largest, unit
 
 Candidates = str | Iterable[str] | None
-
-_GROUPS_A_PRODUCT = 64
 
 
 def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
@@ -39,22 +37,12 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
     return np.unique(ids[ids >= 0])
 
 
-def nearest_words(
-    sample: Sample, means: Floats, n: int, among: Indices | None
-) -> Iterator[Indices]:
-    require_at_least(1, n=n)
-    for start in range(0, len(means), _GROUPS_A_PRODUCT):
-        for cosines in sample.space.cosines(means[start : start + _GROUPS_A_PRODUCT], among):
-            top = largest(cosines, n)
-            yield top if among is None else among[top]
-
-
 def neighbors(
     sample: Sample, by: list[str], n: int, candidates: Candidates, resampling: Resampling
 ) -> Result:
     groups, space = sample.groups(by), sample.space
     means = np.array([sample.mean(group) for group in groups])
-    found = nearest_words(sample, means, n, candidate_ids(sample, candidates))
+    found = space.nearest_ids(means, n, candidate_ids(sample, candidates))
     words = {
         group: {space.words[i]: space.vectors[i] for i in ids}
         for group, ids in zip(groups, found, strict=True)

@@ -20,17 +20,13 @@ def build_app(command: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for module in _LIGHTEST_FIRST:
-        group = _commands_of(module)
+        group = import_module(f"alcembed.cli.{module}").app
         if command in _names_in(group):
             app.add_typer(group)
             return app
     for module in _MODULES:
-        app.add_typer(_commands_of(module))
+        app.add_typer(import_module(f"alcembed.cli.{module}").app)
     return app
-
-
-def _commands_of(module: str) -> typer.Typer:
-    return import_module(f"alcembed.cli.{module}").app
 
 
 def _names_in(group: typer.Typer) -> list[str | None]:

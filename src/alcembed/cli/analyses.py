@@ -5,23 +5,22 @@ from typing import Annotated
 
 import typer
 
+from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
 from alcembed.cli.analysis_inputs import (
+    Inference,
     Inputs,
     Outputs,
     Search,
-    check_outputs,
     comma_separated,
     with_option_groups,
 )
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
+from alcembed.settings import AlcSettings
+from alcembed.settings_check import validated
 
 app = typer.Typer(no_args_is_help=True)
-
-
-def _unit(cluster: str) -> str | None:
-    return None if cluster.lower() == "none" else cluster
 
 
 def _candidates(text: str | None) -> str | list[str] | None:
@@ -36,12 +35,11 @@ def contexts(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Save all hits, as .csv or .xlsx.")
     ] = None,
-    top: options.Top = 10,
+    top: options.Top = defaults.NEIGHBORS,
 ) -> None:
     """Show what a pattern matches and misses, and the words around its first hits."""
     from alcembed.documents.tables_out import write_table
 
-    check_outputs(inputs, output)
     table = search.hits(inputs).table
     print(table[["document", "match", "context"]].head(top).to_string(index=False, max_colwidth=90))
     if output:
@@ -53,29 +51,17 @@ def contexts(
 def neighbors(
     inputs: Inputs,
     search: Search,
+    inference: Inference,
     outputs: Outputs,
     by: options.By = None,
-    top: options.Top = 10,
+    top: options.Top = defaults.NEIGHBORS,
     candidates: options.Candidates = None,
-    cluster: options.Cluster = "document",
-    bootstraps: options.Bootstraps = 1000,
-    level: options.Level = 0.95,
-    seed: options.Seed = 1,
+    bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
 ) -> None:
     """List the words nearest to what a pattern means in each group."""
-    check_outputs(inputs, outputs.output)
-    hits = search.hits(inputs, *(by or []), _unit(cluster))
-    outputs.show(
-        hits.neighbors(
-            by,
-            top,
-            candidates=_candidates(candidates),
-            cluster=_unit(cluster),
-            bootstraps=bootstraps,
-            level=level,
-            seed=seed,
-        )
-    )
+    hits = search.hits(inputs, *(by or []), inference.unit)
+    arguments = inference.arguments(candidates=_candidates(candidates), bootstraps=bootstraps)
+    outputs.show(hits.neighbors(by, top, **arguments))
 
 
 @app.command()
@@ -83,31 +69,26 @@ def neighbors(
 def similarity(
     inputs: Inputs,
     search: Search,
+    inference: Inference,
     outputs: Outputs,
     words: Annotated[str, typer.Option(help="The words to compare with, joined by commas.")] = "",
     embed: Annotated[
         str, typer.Option(help="More words or phrases, each embedded from its own contexts.")
     ] = "",
     by: options.By = None,
-    cluster: options.Cluster = "document",
-    bootstraps: options.Bootstraps = 1000,
-    level: options.Level = 0.95,
-    seed: options.Seed = 1,
+    bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
 ) -> None:
     """Measure how near a pattern is to chosen words, in each group or period."""
     from alcembed.analysis.search.chosen_words import word_vectors
 
     if not (words or embed):
         raise AlcembedError("Name the words to compare with, as in --words reform,enforcement.")
-    check_outputs(inputs, outputs.output)
     model, notes = inputs.loaded, list[str]()
     vectors = word_vectors(model.space, comma_separated(words), notes) if words else {}
     for phrase in comma_separated(embed):
         vectors[phrase] = model.embed(inputs.corpus, phrase, **search.context_options())
-    hits = search.hits(inputs, *(by or []), _unit(cluster))
-    result = hits.similarity(
-        vectors, by, cluster=_unit(cluster), bootstraps=bootstraps, level=level, seed=seed
-    )
+    hits = search.hits(inputs, *(by or []), inference.unit)
+    result = hits.similarity(vectors, by, **inference.arguments(bootstraps=bootstraps))
     result.notes.extend(notes)
     outputs.show(result)
 
@@ -117,38 +98,25 @@ def similarity(
 def ratio(
     inputs: Inputs,
     search: Search,
+    inference: Inference,
     outputs: Outputs,
     by: Annotated[str, typer.Option(help="A column or period with two values.")],
     numerator: Annotated[
         str | None, typer.Option(help="The group on top.", show_default="the later in order")
     ] = None,
-    top: options.Top = 10,
+    top: options.Top = defaults.NEIGHBORS,
     words: Annotated[
         str | None, typer.Option(help="Words to test instead of the neighbours, joined by commas.")
     ] = None,
     candidates: options.Candidates = None,
-    cluster: options.Cluster = "document",
-    bootstraps: options.Bootstraps = 1000,
-    permutations: options.Permutations = 999,
-    level: options.Level = 0.95,
-    seed: options.Seed = 1,
+    bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
+    permutations: options.Permutations = defaults.PERMUTATIONS,
 ) -> None:
     """Find the words that are nearer to one group's use of a pattern than to the other's."""
-    check_outputs(inputs, outputs.output)
-    outputs.show(
-        search.hits(inputs, by, _unit(cluster)).ratio(
-            by,
-            numerator,
-            top,
-            words=comma_separated(words) if words else None,
-            candidates=_candidates(candidates),
-            cluster=_unit(cluster),
-            bootstraps=bootstraps,
-            permutations=permutations,
-            level=level,
-            seed=seed,
-        )
-    )
+    hits = search.hits(inputs, by, inference.unit)
+    chosen, among = comma_separated(words) if words else None, _candidates(candidates)
+    arguments = inference.arguments(bootstraps=bootstraps, permutations=permutations)
+    outputs.show(hits.ratio(by, numerator, top, words=chosen, candidates=among, **arguments))
 
 
 @app.command("nearest-contexts")
@@ -158,13 +126,12 @@ def nearest_contexts(
     search: Search,
     outputs: Outputs,
     by: options.By = None,
-    top: options.Top = 5,
+    top: options.Top = defaults.CONTEXTS,
     within_group: Annotated[
         bool, typer.Option("--within-group", help="Choose among each group's own contexts.")
     ] = False,
 ) -> None:
     """List the contexts that are most typical of each group."""
-    check_outputs(inputs, outputs.output)
     hits = search.hits(inputs, *(by or []))
     outputs.show(hits.nearest_contexts(by, top, within_group=within_group))
 
@@ -175,16 +142,17 @@ def senses(
     inputs: Inputs,
     search: Search,
     outputs: Outputs,
-    k: Annotated[int, typer.Option("--senses", "-k", help="How many senses to form.")] = 2,
-    top: options.Top = 10,
+    k: Annotated[
+        int, typer.Option("--senses", "-k", help="How many senses to form.")
+    ] = defaults.SENSES,
+    top: options.Top = defaults.NEIGHBORS,
     candidates: options.Candidates = None,
     instances: Annotated[Path | None, typer.Option(help="Save each hit with its sense.")] = None,
-    seed: options.Seed = 1,
+    seed: options.Seed = defaults.SEED,
 ) -> None:
     """Cluster a pattern's hits into senses, and list each one's neighbours."""
     from alcembed.documents.tables_out import write_table
 
-    check_outputs(inputs, outputs.output, instances)
     result = search.hits(inputs).senses(k, top, candidates=_candidates(candidates), seed=seed)
     outputs.show(result)
     if instances:
@@ -196,10 +164,13 @@ def senses(
 def regress(
     inputs: Inputs,
     search: Search,
+    inference: Inference,
     outputs: Outputs,
     formula: Annotated[str, typer.Option(help="The covariates, as in 'party + gender'.")],
     by: options.By = None,
-    weights: Annotated[str, typer.Option(help="What counts equally: hit or cluster.")] = "hit",
+    weights: Annotated[
+        str, typer.Option(help="What counts equally: hit or cluster.")
+    ] = defaults.WEIGHTS,
     correction: Annotated[
         str | None,
         typer.Option(
@@ -207,27 +178,14 @@ def regress(
             show_default="design with clusters",
         ),
     ] = None,
-    cluster: options.Cluster = "document",
-    permutations: options.Permutations = 999,
-    level: options.Level = 0.95,
-    seed: options.Seed = 1,
+    permutations: options.Permutations = defaults.PERMUTATIONS,
 ) -> None:
     """Test whether covariates change what a pattern means, overall or in each group or period."""
     from alcembed.analysis.formula import covariates_in
 
-    check_outputs(inputs, outputs.output)
-    outputs.show(
-        search.hits(inputs, *covariates_in(formula), *(by or []), _unit(cluster)).regress(
-            formula,
-            by,
-            cluster=_unit(cluster),
-            weights=weights,
-            correction=correction,
-            permutations=permutations,
-            level=level,
-            seed=seed,
-        )
-    )
+    hits = search.hits(inputs, *covariates_in(formula), *(by or []), inference.unit)
+    arguments = inference.arguments(correction=correction, permutations=permutations)
+    outputs.show(hits.regress(formula, by, weights=weights, **arguments))
 
 
 @app.command()
@@ -238,22 +196,17 @@ def refit(
     save_transform: Annotated[
         Path | None, typer.Option(help="Save the local A: .npz for --transform, or .rds for R.")
     ] = None,
-    window: Annotated[int, typer.Option(help="Words on each side that count as context.")] = 5,
+    window: Annotated[
+        int, typer.Option(help="Words on each side that count as context.")
+    ] = defaults.WINDOW,
     weighting: Annotated[
         str, typer.Option(help="log, or the count from which words are used, at equal weight.")
     ] = "log",
-    seed: options.Seed = 1,
+    seed: options.Seed = defaults.SEED,
 ) -> None:
     """Fit A on your own documents, and compare its held-out quality with the model's own."""
-    check_outputs(inputs, outputs.output)
-    if weighting != "log" and not weighting.isdecimal():
-        raise AlcembedError(f"--weighting is log or a whole number, not {weighting!r}.")
-    model = inputs.loaded.refit(
-        inputs.corpus,
-        window=window,
-        weighting="log" if weighting == "log" else int(weighting),
-        seed=seed,
-    )
+    alc = validated(AlcSettings, {"weighting": weighting}, "--weighting")
+    model = inputs.loaded.refit(inputs.corpus, window=window, weighting=alc.weighting, seed=seed)
     assert model.quality is not None
     outputs.show(model.quality)
     if save_transform:

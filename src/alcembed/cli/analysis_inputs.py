@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
 from alcembed.cli.analysis_options import LOADING, READING, SEARCH
+from alcembed.documents.formats import ReadOptions
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
 
 if TYPE_CHECKING:
     from alcembed.analysis.hits import Hits
     from alcembed.analysis.model import Model
-    from alcembed.analysis.results.tables import Result
+    from alcembed.analysis.results.result import Result
     from alcembed.analysis.search.corpus import Corpus
 
 
@@ -32,10 +34,12 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def flat(**given: Any) -> None:
-        from alcembed.analysis.results.tables import AnalysisWarning
+        from alcembed.analysis.results.table import AnalysisWarning
 
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
+        output = given["outputs"].output if "outputs" in given else given.get("output")
+        _check_tables(given["inputs"], output, given.get("instances"))
         with warnings.catch_warnings():
             # The commands print these as notes.
             warnings.simplefilter("ignore", AnalysisWarning)
@@ -68,37 +72,25 @@ class Inputs:
     language: options.Language = None
     tokenizer: options.TokenizerName = None
     check_language: Annotated[bool, _option(LOADING, "Refuse documents of another one.")] = True
-    text_column: options.TextColumn = "text"
+    text_column: options.TextColumn = ReadOptions.text
     tokenized: Annotated[bool, _option(READING, "Split on spaces only.", "--tokenized")] = False
     date: Annotated[str | None, _option(READING, "The column that periods come from.")] = None
     date_format: Annotated[str | None, _option(READING, "Such as %d/%m/%Y.")] = None
     sheet: options.Sheet = None
-    encoding: options.Encoding = "utf-8-sig"
+    encoding: options.Encoding = ReadOptions.encoding
 
     @functools.cached_property
     def loaded(self) -> "Model":
         from alcembed.analysis.model import load
 
-        return load(
-            self.model,
-            self.kind,
-            transform=self.transform,
-            language=self.language,
-            tokenizer=self.tokenizer,
-        )
+        vectors = {"language": self.language, "tokenizer": self.tokenizer}
+        return load(self.model, self.kind, transform=self.transform, **vectors)
 
     @functools.cached_property
     def corpus(self) -> "Corpus":
-        return self.loaded.read(
-            self.documents,
-            text=self.text_column,
-            tokenized=self.tokenized,
-            date=self.date,
-            date_format=self.date_format,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            check_language=self.check_language,
-        )
+        names = ("tokenized", "date", "date_format", "sheet", "encoding", "check_language")
+        reading = {name: getattr(self, name) for name in names}
+        return self.loaded.read(self.documents, text=self.text_column, **reading)
 
 
 @dataclass
@@ -110,13 +102,17 @@ class Search:
     whole_documents: Annotated[
         bool, _option(SEARCH, "Embed each document instead of a pattern.", "--whole-documents")
     ] = False
-    syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = "glob"
-    window: Annotated[int, _option(SEARCH, "Words on each side of a hit.")] = 5
+    syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = (
+        defaults.SYNTAX
+    )
+    window: Annotated[int, _option(SEARCH, "Words on each side of a hit.")] = defaults.WINDOW
     stop_words: Annotated[
         str | None, _option(SEARCH, "Words to leave out: a language code, or a file of words.")
     ] = None
-    min_length: Annotated[int, _option(SEARCH, "Leave out shorter words.")] = 1
-    min_frequency: Annotated[int, _option(SEARCH, "Leave out words rarer in the documents.")] = 1
+    min_length: Annotated[int, _option(SEARCH, "Leave out shorter words.")] = defaults.MIN_LENGTH
+    min_frequency: Annotated[int, _option(SEARCH, "Leave out words rarer in the documents.")] = (
+        defaults.MIN_FREQUENCY
+    )
     padding: Annotated[
         str, _option(SEARCH, "Which left-out words keep their place: none, all or rare.")
     ] = "none"
@@ -159,6 +155,20 @@ class Search:
 
 
 @dataclass
+class Inference:
+    cluster: options.Cluster = defaults.CLUSTER
+    level: options.Level = defaults.LEVEL
+    seed: options.Seed = defaults.SEED
+
+    @property
+    def unit(self) -> str | None:
+        return None if self.cluster.lower() == "none" else self.cluster
+
+    def arguments(self, **others: Any) -> dict[str, Any]:
+        return {"cluster": self.unit, "level": self.level, "seed": self.seed, **others}
+
+
+@dataclass
 class Outputs:
     output: Annotated[
         Path | None,
@@ -176,7 +186,7 @@ class Outputs:
             result.plot(self.plot)
 
 
-def check_outputs(inputs: Inputs, *tables: Path | None) -> None:
+def _check_tables(inputs: Inputs, *tables: Path | None) -> None:
     """Before any work: a table must be of a known format, and never replace the documents."""
     from alcembed.documents.tables_out import check_table_path
 

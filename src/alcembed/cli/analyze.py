@@ -5,9 +5,13 @@ from typing import Annotated
 
 import typer
 
+from alcembed.analysis import defaults
 from alcembed.cli import analyses
 from alcembed.cli import analysis_options as options
 from alcembed.cli.options import STAGES
+from alcembed.documents.formats import ReadOptions
+from alcembed.runtime.files import write_record
+from alcembed.runtime.progress import log
 
 app = typer.Typer()
 app.add_typer(
@@ -19,14 +23,13 @@ app.add_typer(
 def neighbors(
     model: options.ModelPath,
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words to look up.")],
-    top: options.Top = 10,
+    top: options.Top = defaults.NEIGHBORS,
     kind: options.Kind = None,
     language: options.Language = None,
     tokenizer: options.TokenizerName = None,
 ) -> None:
     """List the words nearest to each word, with their cosines."""
     from alcembed.model.loading import open_space
-    from alcembed.runtime.progress import log
 
     space, _ = open_space(model, kind, language, tokenizer)
     for word, found in [(word, space.nearest(word, top)) for word in words]:
@@ -42,14 +45,12 @@ def collect(
     documents: options.DocumentPaths,
     output: Annotated[Path, typer.Option(help="The text, a paragraph a line.")],
     record: Annotated[Path | None, typer.Option(help="Counts and checksums, as JSON.")] = None,
-    text_column: options.TextColumn = "text",
+    text_column: options.TextColumn = ReadOptions.text,
     sheet: options.Sheet = None,
-    encoding: options.Encoding = "utf-8-sig",
+    encoding: options.Encoding = ReadOptions.encoding,
 ) -> None:
     """Gather your own documents into one text file to train on."""
     from alcembed.corpus.collect import collect
-    from alcembed.documents.formats import ReadOptions
-    from alcembed.runtime.files import write_record
 
     counts = collect(documents, output, ReadOptions(text_column, sheet, encoding))
     if record:

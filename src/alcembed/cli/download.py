@@ -1,17 +1,16 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from alcembed.cli.options import STAGES
+from alcembed.dumps.settings import ORIGIN_VARIABLE, DownloadSettings, dump_choice
 from alcembed.errors import AlcembedError, import_extra
 from alcembed.runtime.files import write_record
 from alcembed.runtime.progress import log
-
-if TYPE_CHECKING:
-    from alcembed.dumps.settings import DownloadSettings
+from alcembed.settings_check import validated
 
 app = typer.Typer()
 
@@ -24,18 +23,10 @@ Origin = Annotated[
 ]
 
 
-def _sources(origin: str | None, mirror: str | None = None) -> "DownloadSettings":
-    from pydantic import ValidationError
-
-    from alcembed.dumps.settings import ORIGIN_VARIABLE, DownloadSettings
-
+def _sources(origin: str | None, mirror: str | None = None) -> DownloadSettings:
     import_extra("httpx", "workflow", "Downloading")
     urls = {"origin": os.environ.get(ORIGIN_VARIABLE) or origin, "mirror": mirror}
-    try:
-        return DownloadSettings(**{key: url for key, url in urls.items() if url})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise AlcembedError(f"The {problem['loc'][0]}: {problem['ctx']['error']}.") from error
+    return validated(DownloadSettings, {key: url for key, url in urls.items() if url}, "download")
 
 
 @app.command("resolve_dump", rich_help_panel=STAGES)
@@ -49,7 +40,6 @@ def resolve_dump(
     settings = _sources(origin)
 
     from alcembed.dumps import manifest
-    from alcembed.dumps.settings import dump_choice
 
     try:
         choice = dump_choice(dump)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import json
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -26,10 +27,9 @@ SettingsJson = Annotated[
 
 
 def parse_settings(model: type[AnySettings], text: str) -> AnySettings:
-    from pydantic import ValidationError
+    from alcembed.settings_check import validated
 
     try:
-        return model.model_validate_json(text)
-    except ValidationError as error:
-        problems = (" ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
-        raise AlcembedError(f"--settings: {'; '.join(problems)}") from error
+        return validated(model, json.loads(text), "--settings")
+    except json.JSONDecodeError as error:
+        raise AlcembedError(f"--settings is not JSON: {error}.") from error

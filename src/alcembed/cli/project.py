@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from alcembed.workflow import project
+from alcembed.workflow.demo import demo as run_demo
 
 app = typer.Typer()
 
@@ -52,6 +53,4 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where the demo's files go.")] = Path("demo"),
 ) -> None:
     """Run the whole workflow, offline, on a small sample of English Wikipedia."""
-    from alcembed.workflow.demo import demo
-
-    demo(folder)
+    run_demo(folder)

@@ -5,7 +5,9 @@ import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
 from alcembed.errors import AlcembedError
+from alcembed.languages import LANGUAGES
 from alcembed.runtime.files import write_record
+from alcembed.text.settings import TokenizerSettings, require_tokenizer, tokenizer_for
 
 app = typer.Typer()
 
@@ -13,8 +15,6 @@ app = typer.Typer()
 @app.command()
 def languages() -> None:
     """List the languages: code, name, script, tokenizer and min count."""
-    from alcembed.languages import LANGUAGES
-
     row = "{:<5} {:<22} {:<7} {:<11} {:>9}".format
     print(row("code", "name", "script", "tokenizer", "min count"))
     for each in LANGUAGES.values():
@@ -58,7 +58,6 @@ def tokenize(
 ) -> None:
     """Write a line of tokens for each line of text, exactly as for training."""
     from alcembed.text import tokenize as stage
-    from alcembed.text.settings import TokenizerSettings, tokenizer_for
 
     if language and not settings:
         chosen = tokenizer_for(language, tokenizer)
@@ -80,7 +79,6 @@ def fetch_tokenizer(
     output: Annotated[Path, typer.Option(help="Folder for `tokenize --model`.")],
 ) -> None:
     """Fetch Stanza's model once, for jobs that have no network."""
-    from alcembed.text.settings import TokenizerSettings, require_tokenizer
 
     chosen = parse_settings(TokenizerSettings, settings)
     if chosen.name != "stanza":

@@ -1,14 +1,14 @@
 """The stages from a tokenised corpus to published vectors and transforms."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
-from alcembed.errors import AlcembedError
-from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings, Kind, Weighting
+from alcembed.settings import AlcSettings, Kind
+from alcembed.settings_check import validated
+from alcembed.training.engines import FastTextChoice, GloveChoice, train
 
 app = typer.Typer()
 
@@ -25,9 +25,11 @@ WeightingOption = Annotated[
 ]
 
 
-def _weighting(text: str) -> Weighting:
-    value = text if text.isdigit() else json.dumps(text)
-    return parse_settings(AlcSettings, f'{{"weighting": {value}}}').weighting
+def _job(threads: int, resume: Path | None, snapshot_seconds: float, weighting: str) -> object:
+    from alcembed.training.loop import TrainingJob
+
+    alc = validated(AlcSettings, {"weighting": weighting}, "--weighting")
+    return TrainingJob(threads, resume, snapshot_seconds, alc.weighting)
 
 
 @app.command("encode", rich_help_panel=STAGES)
@@ -74,20 +76,8 @@ def train_fasttext(
     weighting: WeightingOption = "log",
 ) -> None:
     """Train skip-gram vectors with subwords."""
-    from alcembed.training.loop import TrainingJob
-
-    chosen = parse_settings(FastTextSettings, settings)
-    job = TrainingJob(threads, resume, snapshot_seconds, _weighting(weighting))
-    if chosen.engine == "native":
-        from alcembed.training.fasttext.train import train_fasttext
-
-        train_fasttext(encoded, output, chosen, job)
-    elif tokens is None:
-        raise AlcembedError("The reference engine reads the tokenised corpus. Give --tokens.")
-    else:
-        from alcembed.training.fasttext.reference import train_with_fasttext
-
-        train_with_fasttext(encoded, tokens, output, chosen, job)
+    job = _job(threads, resume, snapshot_seconds, weighting)
+    train(parse_settings(FastTextChoice, settings), job, encoded, output, tokens=tokens)
 
 
 @app.command("train_glove", rich_help_panel=STAGES)
@@ -104,11 +94,8 @@ def train_glove(
     weighting: WeightingOption = "log",
 ) -> None:
     """Train GloVe vectors."""
-    from alcembed.training.glove.train import train_glove
-    from alcembed.training.loop import TrainingJob
-
-    job = TrainingJob(threads, resume, snapshot_seconds, _weighting(weighting))
-    train_glove(encoded, cooccurrences, output, parse_settings(GloveSettings, settings), job)
+    job = _job(threads, resume, snapshot_seconds, weighting)
+    train(parse_settings(GloveChoice, settings), job, encoded, output, cooccurrences=cooccurrences)
 
 
 @app.command("fit_transform", rich_help_panel=STAGES)

@@ -7,8 +7,9 @@ import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
 from alcembed.errors import AlcembedError
-from alcembed.runtime.files import atomic, write_record
+from alcembed.runtime.files import write_file, write_record
 from alcembed.validation.settings import ValidationSettings
+from alcembed.workflow.layout import ENCODED, TRAINED, TRANSFORM, within
 
 app = typer.Typer()
 
@@ -76,10 +77,17 @@ def compare_min_counts(
 ) -> None:
     """Compare runs of one corpus at several min counts, on the same words."""
     from alcembed.validation.pages.write import sweep_page
-    from alcembed.validation.sweep import compare_min_counts
+    from alcembed.validation.sweep import SweepRun, compare_min_counts
 
     chosen = parse_settings(ValidationSettings, settings)
-    sweep = compare_min_counts(runs, kinds, tokens_record, chosen, threads)
+    files = [
+        SweepRun(
+            within(run, ENCODED),
+            {kind: (within(run, TRAINED, kind), within(run, TRANSFORM, kind)) for kind in kinds},
+        )
+        for run in runs
+    ]
+    sweep = compare_min_counts(files, tokens_record, chosen, threads)
     write_record(record, sweep)
     sweep_page(sweep, name, output)
 
@@ -99,8 +107,7 @@ def wording(
 
     if output.exists():
         raise AlcembedError(f"{output} exists, and may be a translation. Choose another --output.")
-    with atomic(output) as scratch:
-        scratch.write_text(english_text(), "utf-8")
+    write_file(output, english_text().encode())
     typer.echo(f"Translate {output}, then pass it to `alcembed rating build --wording`.")
 
 

@@ -48,3 +48,11 @@ class EncodedCorpus:
     def open(cls, folder: Path) -> Self:
         ids = IdFile(require_output_of("`encode`", folder / IDS_FILE))
         return cls(Vocabulary.open(folder), ids, read_record(folder / RECORD_FILE))
+
+
+def read_with_margin(ids: Ids | IdFile, start: int, stop: int, margin: int) -> Ids:
+    """The ids of a span and `margin` more on each side, with line ends beyond the corpus."""
+    span = ids[max(start - margin, 0) : stop + margin]
+    before = max(margin - start, 0)
+    after = stop - start + 2 * margin - before - len(span)
+    return np.pad(span, (before, after), constant_values=LINE_END) if before or after else span

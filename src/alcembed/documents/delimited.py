@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -32,9 +32,8 @@ class DelimitedFile:
     def rows(self) -> Iterator[list[str]]:
         """The rows that are not empty, each as wide as the header."""
         width = len(self.names)
-        for line, row in self._unquoted_rows() if self._has_a_row_a_line() else self._quoted_rows():
-            if not any(map(str.strip, row)):
-                continue
+        rows = split_rows(self.path, self._lines, self.separator, width, self.header_line + 1)
+        for line, row in rows:
             # A separator at the end of the header adds a column that rows may leave out.
             if len(row) == width - 1 and self.names[-1] == f"column_{width}":
                 row.append("")
@@ -48,31 +47,33 @@ class DelimitedFile:
     def _lines(self) -> Iterator[str]:
         return islice(read_lines(self.path, self.encoding), self.header_line, None)
 
-    def _has_a_row_a_line(self) -> bool:
-        """Many TSV files have no quoting, and a quotation mark in their text means nothing."""
-        tabs = len(self.names) - 1
-        return self.separator == "\t" and all(
-            line.count("\t") == tabs or line.isspace() for line in self._lines()
-        )
 
-    def _unquoted_rows(self) -> Iterator[tuple[int, list[str]]]:
-        for number, line in enumerate(self._lines(), start=self.header_line + 1):
-            yield number, [_unquote(cell) for cell in line.rstrip("\n").split("\t")]
-
-    def _quoted_rows(self) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(
-            self._lines(), delimiter=self.separator, skipinitialspace=True, strict=True
-        )
-        start = self.header_line + 1
-        try:
-            for row in reader:
-                yield start, row
-                start = self.header_line + reader.line_num + 1
-        except csv.Error as error:
-            raise AlcembedError(
-                f"{self.path}, line {start:,}: a quoted field does not end properly ({error}). "
-                'Inside one, write a quotation mark as "".'
-            ) from error
+def split_rows(
+    source: object, lines: Callable[[], Iterable[str]], separator: str, width: int, start: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row that is not empty, with the number of its first line."""
+    # Many TSV files have no quoting, and a quotation mark in their text means nothing.
+    unquoted = separator == "\t" and all(
+        line.count("\t") == width - 1 or not line.strip() for line in lines()
+    )
+    reader = csv.reader(
+        lines(),
+        delimiter=separator,
+        skipinitialspace=not unquoted,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        strict=True,
+    )
+    line = start
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                yield line, list(map(_unquote, row)) if unquoted else row
+            line = start + reader.line_num
+    except csv.Error as error:
+        raise AlcembedError(
+            f"{source}, line {line:,}: a quoted field does not end properly ({error}). "
+            'Inside one, write a quotation mark as "".'
+        ) from error
 
 
 def _unquote(cell: str) -> str:

@@ -4,13 +4,12 @@ import csv
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from lzma import LZMAError
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Literal, TextIO
 
-from xopen import xopen
-
 from alcembed.errors import AlcembedError
+from alcembed.runtime.compressed import open_bytes
 from alcembed.runtime.progress import log
 
 Format = Literal["text", "parlamint", "delimited", "excel", "parquet", "json"]
@@ -127,15 +126,13 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     except LookupError as error:
         raise AlcembedError(f"Unknown encoding {encoding!r}: try cp1252 or utf-16.") from error
     try:
-        with xopen(path, "rt", encoding=encoding, threads=0) as file:
+        with open_bytes(path) as (content, _), TextIOWrapper(content, encoding) as file:
             yield file
     except UnicodeError as error:
         raise AlcembedError(
             f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or "
             "name its encoding (--encoding or encoding=, such as cp1252 or utf-16)."
         ) from error
-    except (EOFError, LZMAError) as error:
-        raise AlcembedError(f"{path} is cut short or damaged ({error}).") from error
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[str]:

@@ -9,9 +9,7 @@ import pandas as pd
 MISSING = frozenset({"", "-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
 
 # A leading zero or more digits than a float holds mark a code, which must stay as it is.
-_WHOLE = r"[-+]?(?:0|[1-9]\d{0,14})"
-_POINT_NUMBER = re.compile(rf"(?:{_WHOLE}(?:\.\d*)?|[-+]?\.\d+)(?:[eE][-+]?\d+)?")
-_COMMA_NUMBER = re.compile(rf"{_WHOLE}(?:,\d+)?(?:[eE][-+]?\d+)?")
+_CODE = re.compile(r"[-+]?(?:0\d|\d{16})")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?(?:[1-9]\d{0,2}[.,]\d{3}|\d+)")
 
 
@@ -23,14 +21,12 @@ def typed(column: pd.Series, semicolons: bool) -> pd.Series:
     if column.dtype != object and not pd.api.types.is_string_dtype(column):
         return column
     codes, cells = pd.factorize(column.map(_written, na_action="ignore"))
-    labels = [None if cell in MISSING else cell for cell in map(_tidy, cells)]
-    numbers = _numbers([label for label in labels if label is not None], semicolons)
-    if numbers is None:
-        return pd.Series(np.array([*labels, None], dtype=object)[codes], dtype=object)
-    found = [np.nan if label is None else numbers[label] for label in labels]
-    values = pd.Series(np.array([*found, np.nan])[codes])
-    whole = all(number.is_integer() and abs(number) < 2**53 for number in numbers.values())
-    return values.astype("Int64") if whole else values
+    labels = pd.Series(
+        [None if cell in MISSING else cell for cell in map(_tidy, cells)], dtype=object
+    )
+    numbers = _numbers(labels.dropna(), semicolons)
+    # A code of -1 stands for a missing cell, and finds no row.
+    return (labels if numbers is None else numbers).reindex(codes).reset_index(drop=True)
 
 
 def _written(cell: object) -> str:
@@ -41,15 +37,16 @@ def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
-def _numbers(labels: list[str], semicolons: bool) -> dict[str, float] | None:
-    plain = {label: label.replace("−", "-") for label in labels}
-    cells = plain.values()
-    has_comma = any("," in cell for cell in cells)
+def _numbers(labels: pd.Series, semicolons: bool) -> pd.Series | None:
+    cells = labels.astype(str).str.replace("−", "-")
+    commas, points = (cells.str.contains(mark, regex=False).any() for mark in ",.")
     # Where semicolons separate, the point may group thousands.
-    if (has_comma or (semicolons and any("." in cell for cell in cells))) and all(
-        map(_MAYBE_THOUSANDS.fullmatch, cells)
-    ):
+    unclear = (commas or (semicolons and points)) and cells.str.fullmatch(_MAYBE_THOUSANDS).all()
+    if unclear or (commas and points) or cells.str.match(_CODE).any():
         return None
-    if not all(map((_COMMA_NUMBER if has_comma else _POINT_NUMBER).fullmatch, cells)):
+    numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").astype(float)
+    if not np.isfinite(numbers).all():
         return None
-    return {label: float(cell.replace(",", ".")) for label, cell in plain.items()}
+    return (
+        numbers.astype("Int64") if ((numbers % 1 == 0) & (numbers.abs() < 2**53)).all() else numbers
+    )

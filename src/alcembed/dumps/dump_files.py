@@ -1,11 +1,11 @@
 """Finding the dump files that a user means, and opening them whatever their compression."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
+from alcembed.runtime.compressed import open_bytes
 
 # Also the legacy parts, `.xml-p1p41242.bz2`, but neither an index nor a list of checksums.
 _DUMP_NAME = re.compile(r"[^.].*\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?", re.I)
@@ -15,15 +15,14 @@ _BLOCK_BYTES = 1 << 18
 Blocks = Iterator[tuple[bytes, int]]
 
 
-def _in_numeric_order(path: Path) -> list[str | int]:
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
-
-
 def _dumps_in(folder: Path) -> list[Path]:
     files = [path for path in folder.iterdir() if _DUMP_NAME.fullmatch(path.name)]
     if not files:
         raise AlcembedError(f"{folder} holds no dump. Its files should end in .xml or .xml.bz2.")
-    return sorted(files, key=_in_numeric_order)
+    # It imports ICU, which would slow the start of every small extraction.
+    from natsort import natsorted
+
+    return natsorted(files, key=lambda path: path.name)
 
 
 def dump_files(sources: Sequence[Path]) -> list[Path]:
@@ -36,32 +35,7 @@ def dump_files(sources: Sequence[Path]) -> list[Path]:
     return [file for path in sources for file in (_dumps_in(path) if path.is_dir() else [path])]
 
 
-@contextmanager
-def _decompressed(
-    path: Path, threads: int
-) -> Iterator[tuple[Callable[[int], bytes], Callable[[], int]]]:
-    with path.open("rb") as raw:
-        if raw.peek(3).startswith(b"BZh"):
-            import indexed_bzip2
-
-            with indexed_bzip2.open(str(path), parallelization=threads) as file:
-                yield file.read, lambda: file.tell_compressed() // 8
-        else:
-            from xopen import xopen
-
-            with xopen(raw, "rb", threads=0) as file:
-                yield file.read, raw.tell
-
-
 def read_blocks(path: Path, threads: int) -> Blocks:
-    with _decompressed(path, threads) as (read, position):
-        while True:
-            try:
-                block = read(_BLOCK_BYTES)
-            except Exception as error:  # each decompressor has error classes of its own
-                raise AlcembedError(
-                    f"{path} is truncated or damaged ({error}). Download it again."
-                ) from error
-            if not block:
-                return
+    with open_bytes(path, threads) as (content, position):
+        while block := content.read(_BLOCK_BYTES):
             yield block, position()

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
 from time import sleep, time
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
@@ -61,18 +62,35 @@ def with_retries(
     url: str, request: Callable[[], Result], received: Callable[[], int] = lambda: 0
 ) -> Result:
     """Repeat `request` while it fails in a way that may pass, or while `received` keeps growing."""
-    failures, most_received = 0, received()
-    while True:
-        try:
-            return request()
-        except httpx.HTTPError as error:
-            failures = 1 if received() > most_received else failures + 1
-            most_received = max(most_received, received())
-            wait = _retry_after(error) or FIRST_WAIT_SECONDS * 2 ** (failures - 1)
-            if failures >= _attempts_for(error) or wait > LONGEST_WAIT_SECONDS:
-                raise _explained(shown(url), error) from error
-            log(f"{shown(url)}: {_cause(error)}; trying again in {wait:.0f} s")
-            sleep(wait)
+    most_received = received()
+
+    def wait(state: RetryCallState) -> float:
+        nonlocal most_received
+        if received() > most_received:
+            most_received, state.attempt_number = received(), 1
+        return _retry_after(_error(state)) or FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)
+
+    retrying = Retrying(
+        retry=retry_if_exception_type(httpx.HTTPError),
+        wait=wait,
+        stop=lambda state: (
+            state.attempt_number >= _attempts_for(_error(state))
+            or state.upcoming_sleep > LONGEST_WAIT_SECONDS
+        ),
+        before_sleep=lambda state: log(
+            f"{shown(url)}: {_cause(_error(state))}; trying again in {state.upcoming_sleep:.0f} s"
+        ),
+        sleep=sleep,
+        reraise=True,
+    )
+    try:
+        return retrying(request)
+    except httpx.HTTPError as error:
+        raise _explained(shown(url), error) from error
+
+
+def _error(state: RetryCallState) -> Any:
+    return state.outcome and state.outcome.exception()
 
 
 def _status(error: httpx.HTTPError) -> int:

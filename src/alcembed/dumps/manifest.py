@@ -61,10 +61,6 @@ def recent_months() -> Iterator[str]:
         day = day.replace(day=1) - timedelta(days=1)
 
 
-def is_part_name(name: str) -> bool:
-    return _PART_NAME.fullmatch(name) is not None
-
-
 def read_manifest(path: Path) -> Record:
     try:
         manifest = read_record(path)

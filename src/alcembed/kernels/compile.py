@@ -8,21 +8,25 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.registry import cpu_target
+from llvmlite import binding as llvm
 from platformdirs import user_cache_path
 
 # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 # Numba notices changes in a kernel's own file only. These hold parts of other files' kernels.
-_SHARED = ("kernels/*.py", "fasttext/*.py", "corpus/encoded.py")
+_SHARED = ("kernels/*.py", "training/fasttext/*.py", "corpus/encoded.py")
 _njit: Any = numba.njit  # its type hints lack the options used here
+_config: Any = numba.config  # filled in at run time
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
 
 
 @cache
 def target_cpu() -> tuple[str, str, str]:
     """The platform, name and features of the CPU that kernels are compiled for."""
-    return cpu_target.target_context.codegen().magic_tuple()
+    name, features = _config.CPU_NAME or llvm.get_host_cpu_name(), _config.CPU_FEATURES
+    if features is None:
+        features = llvm.get_host_cpu_features().flatten() if _config.ENABLE_AVX else ""
+    return llvm.get_process_triple(), name, features
 
 
 @cache
@@ -45,12 +49,11 @@ def _cache_folder() -> Path | None:
 def _compile_cached(function: Callable[..., Any], **options: Any) -> Any:
     folder = _cache_folder()
     # The setting is global and is read here only, so other users of Numba get theirs back.
-    settings = vars(numba.config)
-    theirs, settings["CACHE_DIR"] = settings["CACHE_DIR"], str(folder)
+    theirs, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
     try:
         return _njit(function, cache=folder is not None, **_OPTIONS, **options)
     finally:
-        settings["CACHE_DIR"] = theirs
+        _config.CACHE_DIR = theirs
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -25,7 +25,9 @@ _BLOCK_ROWS = 16_384
 
 
 def export_bin(model_folder: Path, trained: Path, output: Path) -> None:
-    model, subwords = ModelFolder.open(model_folder), SubwordVectors.open(model_folder)
+    model = ModelFolder.open(model_folder)
+    if (subwords := model.subwords) is None:
+        raise AlcembedError(f"{model_folder} has no subword vectors: only a fastText model does.")
     if fingerprint(open_vectors(trained)) != fingerprint(model.vectors):
         raise AlcembedError(f"{model_folder} was not published from {trained}.")
     words, dim = model.vectors.shape

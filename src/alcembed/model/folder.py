@@ -1,18 +1,23 @@
 """Our own form of a finished model: a folder of NumPy, Parquet and JSON files."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
+from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.errors import AlcembedError
+from alcembed.model.subwords import SubwordVectors
 from alcembed.runtime.files import Record, read_record, require_output_of
-from alcembed.settings import AlcSettings
+from alcembed.settings import AlcSettings, FastTextSettings, Kind
 
 FORMAT_VERSION = 1
 RECORD_FILE = "model.json"
@@ -23,6 +28,8 @@ BUCKETS_FILE = "buckets.npy"
 # These two are in a trained folder only, from which a model folder is published.
 OUTPUTS_FILE = "outputs.npy"
 TRAINING_FILE = "training.json"
+
+UNREADABLE = (ValueError, KeyError, EOFError, OSError, BadZipFile)
 
 Vectors = NDArray[np.float32]
 Matrix = NDArray[np.float64]
@@ -71,35 +78,73 @@ def read_transform(path: Path, vectors: Vectors) -> Matrix:
         return stored["matrix"]
 
 
+@contextmanager
+def reporting_damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except UNREADABLE as error:
+        raise AlcembedError(f"{folder} is damaged or incomplete ({error}).") from error
+
+
 @dataclass(frozen=True)
 class ModelFolder:
-    """`vectors` is memory-mapped. `record` is model.json, which docs/outputs.md describes."""
+    """The arrays are memory-mapped, and so outlive a later export. `record` is model.json."""
 
     path: Path
     record: Record
     vocabulary: Vocabulary
     vectors: Vectors
-    transform: Matrix
+    subwords: SubwordVectors | None
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        if not (path / RECORD_FILE).is_file():
-            raise AlcembedError(f"{path} is not a model folder: it has no {RECORD_FILE}.")
-        try:
+    def open(cls, path: Path, kind: str | None = None) -> Self:
+        """Open a model folder, or the model of that kind (fastText) in a results folder."""
+        path = _model_folder(path, kind)
+        with reporting_damage(path):
             record = read_record(path / RECORD_FILE)
             if record["format_version"] > FORMAT_VERSION:
                 raise AlcembedError(
                     f"{path} has format version {record['format_version']}, and this alcembed "
                     f"reads up to {FORMAT_VERSION}. Upgrade alcembed."
                 )
-            vectors = open_vectors(path)
-            vocabulary = Vocabulary.open(path)
-            transform = read_transform(path / TRANSFORM_FILE, vectors)
-        except (ValueError, KeyError, EOFError, OSError, BadZipFile) as error:
-            raise AlcembedError(f"{path} is damaged or incomplete ({error}).") from error
+            vocabulary, vectors, subwords = Vocabulary.open(path), open_vectors(path), None
+            if (path / SUBWORDS_FILE).exists():
+                buckets, rows = (np.load(path / n, "r") for n in (BUCKETS_FILE, SUBWORDS_FILE))
+                settings = FastTextSettings(**record["training"]["settings"])
+                subwords = SubwordVectors(buckets, rows, settings)
         if len(vocabulary) != len(vectors):
             raise AlcembedError(
                 f"{path} has {len(vocabulary):,} words for {len(vectors):,} vectors. "
                 "Copy a model folder whole."
             )
-        return cls(path, record, vocabulary, vectors, transform)
+        return cls(path, record, vocabulary, vectors, subwords)
+
+    @cached_property
+    def transform(self) -> Matrix:
+        """A is read apart from the rest, because to the validation a damaged one is a finding."""
+        with reporting_damage(self.path):
+            return read_transform(self.path / TRANSFORM_FILE, self.vectors)
+
+    def require_trained_on(self, corpus: EncodedCorpus) -> None:
+        if self.record["corpus"]["fingerprint"] != corpus.record["fingerprint"]:
+            raise AlcembedError(
+                f"{self.path} was trained on another corpus or min count than the encoded one. "
+                "Run the workflow again."
+            )
+
+
+def _model_folder(path: Path, kind: str | None) -> Path:
+    kinds = get_args(Kind)
+    wanted = (kind or "fasttext").lower()
+    if wanted not in kinds:
+        raise AlcembedError(f"Unknown kind {kind!r}: choose {' or '.join(kinds)}.")
+    if (path / RECORD_FILE).exists():
+        if kind and path.name in kinds and path.name != wanted:
+            raise AlcembedError(f"{path} is not the {wanted} model. Give {path.parent} instead.")
+        return path
+    present = [name for name in kinds if (path / name / RECORD_FILE).exists()]
+    if wanted in present:
+        return path / wanted
+    if present:
+        raise AlcembedError(f"{path} has no {wanted} model. Choose the kind {present[0]}.")
+    raise AlcembedError(f"{path} holds no model. Give a folder such as results/mt.")

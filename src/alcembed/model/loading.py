@@ -1,15 +1,14 @@
 """Opening our own results, or vectors and a transform from elsewhere."""
 
 from pathlib import Path
-from typing import get_args
-from zipfile import BadZipFile
 
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import RECORD_FILE, Matrix, ModelFolder, read_transform
+from alcembed.model.folder import UNREADABLE, Matrix, ModelFolder, read_transform
 from alcembed.model.space import WordSpace
-from alcembed.settings import Kind
+from alcembed.model.vector_text import read_vectors
 from alcembed.text.probes import check_probes
-from alcembed.text.tokenizer import Tokenizer, TokenizerSettings, tokenizer_for
+from alcembed.text.settings import TokenizerSettings, tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 
 
 def open_space(
@@ -19,8 +18,11 @@ def open_space(
     if not path.exists():
         raise AlcembedError(f"{path} does not exist. Give a folder such as results/mt.")
     if not path.is_dir():
-        return _open_text_file(path, language, tokenizer), None
-    folder = ModelFolder.open(_model_folder(path, kind))
+        if language is None:
+            raise AlcembedError(f"Name the language of {path} (--language or language=).")
+        chosen = Tokenizer(tokenizer_for(language, tokenizer))
+        return WordSpace(*read_vectors(path), chosen), None
+    folder = ModelFolder.open(path, kind)
     stored = folder.record["tokenizer"]
     own = Tokenizer(TokenizerSettings.model_validate(stored["settings"]))
     asked = tokenizer_for(language or own.settings.language, tokenizer or own.settings.name)
@@ -30,33 +32,7 @@ def open_space(
             "tokenizer. Name a language or a tokenizer only with a file of vectors."
         )
     check_probes(own, stored["probes"])
-    return WordSpace(folder.vocabulary.words, folder.vectors, own, folder.path), folder.transform
-
-
-def _model_folder(path: Path, kind: str | None) -> Path:
-    kinds = get_args(Kind)
-    wanted = (kind or "fasttext").lower()
-    if wanted not in kinds:
-        raise AlcembedError(f"Unknown kind {kind!r}: choose {' or '.join(kinds)}.")
-    if (path / RECORD_FILE).exists():
-        if kind and path.name in kinds and path.name != wanted:
-            raise AlcembedError(f"{path} is not the {wanted} model. Give {path.parent} instead.")
-        return path
-    present = [name for name in kinds if (path / name / RECORD_FILE).exists()]
-    if wanted in present:
-        return path / wanted
-    if present:
-        raise AlcembedError(f"{path} has no {wanted} model. Choose the kind {present[0]}.")
-    raise AlcembedError(f"{path} holds no model. Give a folder such as results/mt.")
-
-
-def _open_text_file(path: Path, language: str | None, tokenizer: str | None) -> WordSpace:
-    from alcembed.model.vector_text import read_vectors
-
-    if language is None:
-        raise AlcembedError(f"Name the language of {path} (--language or language=).")
-    chosen = Tokenizer(tokenizer_for(language, tokenizer))
-    return WordSpace(*read_vectors(path), chosen)
+    return WordSpace(folder.vocabulary.words, folder.vectors, own, folder), folder.transform
 
 
 def open_transform(path: Path, space: WordSpace) -> Matrix:
@@ -64,8 +40,9 @@ def open_transform(path: Path, space: WordSpace) -> Matrix:
     if path.suffix.lower() == ".npz":
         try:
             return read_transform(path, space.vectors)
-        except (ValueError, KeyError, EOFError, BadZipFile) as error:
+        except UNREADABLE as error:
             raise AlcembedError(f"{path} is not a transform that alcembed wrote.") from error
+    # The reader of R's files brings pandas and xarray, which are slow to import.
     from alcembed.model.rds import read_matrix
 
     matrix, dim = read_matrix(path), space.vectors.shape[1]

@@ -1,57 +1,57 @@
-"""Cosines, and nearest words by cosine in bounded memory."""
-
-from collections.abc import Iterator
+"""Cosines, and the one search for the nearest words, in bounded memory."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.model.folder import Vectors
+Floats = NDArray[np.floating]
+Indices = NDArray[np.integer]
 
-WORDS_A_BLOCK = 2048
+COSINES_A_BLOCK = 2_000_000
 
 
-def unit(rows: NDArray[np.floating]) -> Vectors:
+def lengths_of(rows: Floats) -> Floats:
+    return np.maximum(np.sqrt(np.einsum("...d,...d->...", rows, rows)), 1e-30)
+
+
+def unit(rows: Floats) -> Floats:
     """Rows of length one. A row of zeros, or one that is not finite, becomes zeros."""
     with np.errstate(all="ignore"):
-        lengths = np.sqrt(np.einsum("...d,...d->...", rows, rows))[..., None]
-        scaled = (rows / lengths).astype(np.float32, copy=False)
-    scaled[~(np.isfinite(lengths) & (lengths > 0))[..., 0]] = 0
+        lengths = lengths_of(rows)
+        scaled = rows / lengths[..., None]
+    scaled[~np.isfinite(lengths)] = 0
     return scaled
 
 
-def cosines(left: NDArray[np.floating], right: NDArray[np.floating]) -> NDArray[np.float32]:
+def cosines(left: Floats, right: Floats) -> Floats:
     """The cosine of each row with its counterpart."""
     return np.sum(unit(left) * unit(right), axis=-1)
 
 
-def nearest(queries: NDArray[np.floating], vectors: Vectors) -> NDArray[np.int64]:
-    """For each query, the id of the nearest vector, or -1 for a query of zeros."""
-    directions = unit(queries)
-    best = np.full(len(queries), -1)
-    highest = np.full(len(queries), -np.inf, dtype=np.float32)
-    for first, words in _unit_blocks(vectors):
-        scores = directions @ words.T
-        winners = scores.argmax(axis=1)
-        top = scores[np.arange(len(scores)), winners]
-        best = np.where(top > highest, winners + first, best)
-        highest = np.maximum(top, highest)
-    return np.where(directions.any(axis=1), best, -1)
+def largest(values: Floats, count: int) -> Indices:
+    """The positions of the `count` largest values along the last axis, the largest first."""
+    if count == 1:
+        return values.argmax(axis=-1, keepdims=True)
+    count = min(count, values.shape[-1])
+    top = np.argpartition(-values, count - 1)[..., :count]
+    return np.take_along_axis(top, np.lexsort((top, -np.take_along_axis(values, top, -1))), -1)
 
 
-def neighbors(queries: NDArray[np.floating], vectors: Vectors, count: int) -> list[list[int]]:
-    """For each of a few queries, the ids of the nearest vectors, nearest first; none for zeros."""
-    directions = unit(queries)
-    ids = np.empty((len(queries), 0), dtype=np.int64)
-    scores = np.empty((len(queries), 0), dtype=np.float32)
-    for first, words in _unit_blocks(vectors):
-        more = np.broadcast_to(np.arange(first, first + len(words)), (len(queries), len(words)))
-        ids, scores = np.hstack([ids, more]), np.hstack([scores, directions @ words.T])
-        keep = np.argpartition(-scores, min(count, scores.shape[1]) - 1, axis=1)[:, :count]
-        ids, scores = np.take_along_axis(ids, keep, 1), np.take_along_axis(scores, keep, 1)
-    ids = np.take_along_axis(ids, np.argsort(-scores, axis=1, kind="stable"), 1)
-    return [row.tolist() if query.any() else [] for row, query in zip(ids, directions, strict=True)]
+def nearest(
+    queries: Floats, vectors: Floats, count: int, lengths: Floats | None = None
+) -> tuple[Indices, Floats]:
+    """For each query, the ids of the nearest vectors and their cosines, the nearest first.
 
-
-def _unit_blocks(vectors: Vectors) -> Iterator[tuple[int, Vectors]]:
-    for first in range(0, len(vectors), WORDS_A_BLOCK):
-        yield first, unit(vectors[first : first + WORDS_A_BLOCK])
+    A query without a direction gets ids of -1. `lengths` are the vectors' own, if they are known.
+    """
+    directions = unit(queries).astype(np.float32)
+    lengths = lengths_of(vectors) if lengths is None else lengths
+    step = max(COSINES_A_BLOCK // max(len(queries), 1), 16 * count)
+    ids, best = np.empty((len(queries), 0), np.int64), np.empty((len(queries), 0), np.float32)
+    for first in range(0, len(vectors), step):
+        scores = directions @ vectors[first : first + step].T
+        scores /= lengths[first : first + step]
+        top = largest(scores, count)
+        ids, best = np.c_[ids, first + top], np.c_[best, np.take_along_axis(scores, top, 1)]
+        kept = largest(best, count)
+        ids, best = np.take_along_axis(ids, kept, 1), np.take_along_axis(best, kept, 1)
+    return np.where(directions.any(axis=1, keepdims=True), ids, -1), best

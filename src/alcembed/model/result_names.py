@@ -1,6 +1,8 @@
-"""The authors' file names, which their R code expects."""
+"""File names in a results folder. Those of the exports are what the authors' R code expects."""
 
 from alcembed.settings import Kind
+
+REPORT_FILE = "report.html"
 
 
 def vectors_name(kind: Kind, database: str) -> str:

@@ -3,36 +3,15 @@
 import difflib
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from alcembed.errors import AlcembedError
-from alcembed.model.folder import SUBWORDS_FILE, Vectors
+from alcembed.errors import AlcembedError, require_at_least
+from alcembed.model.folder import ModelFolder, Vectors
+from alcembed.model.nearest import Floats, Indices, lengths_of, nearest
 from alcembed.text.tokenizer import Tokenizer
 
-Floats = NDArray[np.floating]
-Indices = NDArray[np.integer]
-
 _WORDS_TO_SUGGEST_FROM = 50_000
-
-
-def unit(rows: Floats) -> Floats:
-    """Each row scaled to length one. A row of zeros stays as it is."""
-    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-30)
-
-
-def largest(values: Floats, n: int) -> Indices:
-    """The positions of the `n` largest values, the largest first."""
-    top = np.argpartition(-values, n)[:n] if n < len(values) else np.arange(len(values))
-    return top[np.lexsort((top, -values[top]))]
-
-
-def require_at_least(least: int, **values: int) -> None:
-    for name, value in values.items():
-        if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-            raise AlcembedError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +21,7 @@ class WordSpace:
     words: list[str]
     vectors: Vectors
     tokenizer: Tokenizer
-    folder: Path | None = None
+    folder: ModelFolder | None = None
 
     @property
     def language(self) -> str:
@@ -59,7 +38,7 @@ class WordSpace:
 
     @cached_property
     def _lengths(self) -> Floats:
-        return np.maximum(np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors)), 1e-30)
+        return lengths_of(self.vectors)
 
     def spell(self, word: str) -> str:
         """The word as the vocabulary would have it."""
@@ -78,23 +57,21 @@ class WordSpace:
         word = self.spell(word)
         if word in self.ids:
             return self.vectors[self.ids[word]]
-        if self.folder and (self.folder / SUBWORDS_FILE).exists():
-            from alcembed.model.subwords import SubwordVectors
-
-            if (vector := SubwordVectors.open(self.folder).vector(word)).any():
-                return vector
+        subwords = self.folder and self.folder.subwords
+        if subwords and (vector := subwords.vector(word)).any():
+            return vector
         close = difflib.get_close_matches(word, self.words[:_WORDS_TO_SUGGEST_FROM], cutoff=0.75)
         raise AlcembedError(
             f"The `{self.language}` model has no word {word!r}. "
             + (f"Did you mean {', '.join(close)}?" if close else "Embed it from its contexts.")
         )
 
-    def cosines(self, queries: Floats, among: Indices | None = None) -> Floats:
-        """A row for each query, with a column for each word or for each of `among`."""
-        directions = unit(queries).astype(np.float32)
+    def nearest_ids(self, queries: Floats, n: int, among: Indices | None = None) -> Indices:
+        """A row for each query, with its `n` nearest words among all or among some."""
+        require_at_least(1, n=n)
         if among is None:
-            return directions @ self.vectors.T / self._lengths
-        return directions @ unit(self.vectors[among]).T
+            return nearest(queries, self.vectors, n, self._lengths)[0]
+        return among[nearest(queries, self.vectors[among], n)[0]]
 
     def nearest(self, query: str | Floats, n: int) -> list[tuple[str, float]]:
         """The `n` nearest words with their cosines. A word is not its own neighbour."""
@@ -103,5 +80,6 @@ class WordSpace:
         if vector.shape != self.vectors.shape[1:]:
             raise AlcembedError(f"Give one word, or one vector of {self.vectors.shape[1]} numbers.")
         own = self.ids.get(self.spell(query)) if isinstance(query, str) else None
-        [cosines] = self.cosines(vector[None])
-        return [(self.words[i], float(cosines[i])) for i in largest(cosines, n + 1) if i != own][:n]
+        [ids], [cosines] = nearest(vector[None], self.vectors, n + 1, self._lengths)
+        pairs = zip(ids, cosines.tolist(), strict=True)
+        return [(self.words[i], cosine) for i, cosine in pairs if i not in (own, -1)][:n]

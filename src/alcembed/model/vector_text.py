@@ -4,16 +4,15 @@ import codecs
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from lzma import LZMAError
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from xopen import xopen
 
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
+from alcembed.runtime.compressed import open_bytes
 from alcembed.runtime.parallel import available_cores, map_ordered
 
 MAX_DIMENSIONS = 10_000
@@ -67,19 +66,16 @@ def read_vectors(path: Path) -> tuple[list[str], Vectors]:
 
 def _blocks(path: Path) -> Iterator[_Lines]:
     first_line = 1
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            while data := file.read(BLOCK_BYTES):
-                rest = file.readline(MAX_LINE_BYTES)
-                if len(rest) == MAX_LINE_BYTES:
-                    raise AlcembedError(f"{path} is no file of vectors: a line passes 1 MB.")
-                if first_line == 1:
-                    data = data.removeprefix(codecs.BOM_UTF8)
-                lines = (data + rest).splitlines()
-                yield _Lines(path, first_line, lines)
-                first_line += len(lines)
-    except (EOFError, LZMAError) as error:
-        raise AlcembedError(f"{path} is cut short or damaged ({error}).") from error
+    with open_bytes(path) as (file, _):
+        while data := file.read(BLOCK_BYTES):
+            rest = file.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise AlcembedError(f"{path} is no file of vectors: a line passes 1 MB.")
+            if first_line == 1:
+                data = data.removeprefix(codecs.BOM_UTF8)
+            lines = (data + rest).splitlines()
+            yield _Lines(path, first_line, lines)
+            first_line += len(lines)
 
 
 def _take_shape(block: _Lines) -> tuple[int | None, int]:

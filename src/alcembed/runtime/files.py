@@ -65,9 +65,13 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         (scratch / FOLDER_MARK).touch()
 
 
-def write_record(path: Path, record: Record) -> None:
+def write_file(path: Path, content: bytes) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(record, indent=2, ensure_ascii=False) + "\n", "utf-8")
+        scratch.write_bytes(content)
+
+
+def write_record(path: Path, record: Record) -> None:
+    write_file(path, (json.dumps(record, indent=2, ensure_ascii=False) + "\n").encode())
 
 
 def read_record(path: Path) -> Record:

@@ -3,11 +3,12 @@
 from importlib.util import find_spec
 from typing import Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from alcembed.errors import AlcembedError
 from alcembed.languages import find_language, language_code
 from alcembed.settings import Settings
+from alcembed.settings_check import validated
 
 TokenizerName = Literal["whitespace", "mecab", "stanza", "icu"]
 
@@ -43,13 +44,8 @@ class TokenizerSettings(Settings):
 def tokenizer_for(language: str, name: str | None = None, **options: object) -> TokenizerSettings:
     """The language's usual tokenizer, or the named one. A language outside the table needs one."""
     name = name.lower() if name else find_language(language).tokenizer
-    try:
-        return TokenizerSettings.model_validate(
-            {"language": language_code(language), "name": name, **options}
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise AlcembedError(f"Tokenizer `{name}` for `{language}`: {problem}.") from error
+    values = {"language": language_code(language), "name": name, **options}
+    return validated(TokenizerSettings, values, f"Tokenizer `{name}` for `{language}`")
 
 
 def require_tokenizer(settings: TokenizerSettings) -> None:

@@ -1,15 +1,11 @@
 """Cutting a file or a stream of UTF-8 text into blocks that can be tokenised apart."""
 
-import lzma
 import sys
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from xopen import xopen
-
-from alcembed.errors import AlcembedError
+from alcembed.runtime.compressed import open_bytes
 
 BLOCK_BYTES = 1 << 18
 
@@ -30,15 +26,12 @@ def read_blocks(source: Path | None, offset: int = 0) -> Iterator[TextBlock]:
     if source is None:
         yield from (TextBlock(_with_newlines(text), 0, 0) for text in _cut(sys.stdin.buffer))
         return
-    with source.open("rb") as file, xopen(file, "rb", threads=0) as stream:
-        try:
-            if offset:
-                stream.seek(offset)
-            for text in _cut(stream):
-                offset += len(text)
-                yield TextBlock(_with_newlines(text), offset, file.tell() if file.seekable() else 0)
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-            raise AlcembedError(f"{source} is cut short or damaged ({error}).") from error
+    with open_bytes(source) as (stream, position):
+        if offset:
+            stream.seek(offset)
+        for text in _cut(stream):
+            offset += len(text)
+            yield TextBlock(_with_newlines(text), offset, position())
 
 
 def _with_newlines(text: bytes) -> bytes:

@@ -11,8 +11,9 @@ from alcembed.runtime.progress import progress
 from alcembed.runtime.shards import Shards, sharded_output
 from alcembed.runtime.workers import process_map
 from alcembed.text.probes import make_probes
+from alcembed.text.settings import TokenizerSettings
 from alcembed.text.stream import TextBlock, read_blocks
-from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
+from alcembed.text.tokenizer import Tokenizer
 
 _START = {"offset": 0, "stored": 0, "lines": 0, "tokens": 0, "line_has_tokens": False}
 

@@ -1,17 +1,12 @@
-"""The one way from plain text to tokens, for training and for analysis alike.
-
-The Snakefile imports this module, so NumPy and the segmenters wait until they are needed.
-"""
+"""The one way from plain text to tokens, for training and for analysis alike."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from alcembed.text.settings import TokenizerSettings, require_tokenizer, tokenizer_for
-
-if TYPE_CHECKING:
-    from alcembed.text.segmenters import Segmenter
-
-__all__ = ["Tokenizer", "TokenizerSettings", "require_tokenizer", "tokenizer_for"]
+from alcembed.text.characters import to_codes
+from alcembed.text.segmenters import Segmenter, icu_segmenter, insert_spaces, mecab_segmenter
+from alcembed.text.settings import TokenizerSettings, require_tokenizer
+from alcembed.text.spelling import respell
+from alcembed.text.words import keep_words
 
 # Small enough for a batch's arrays to stay in the processor's cache.
 _BATCH_CHARACTERS = 1 << 17
@@ -34,8 +29,6 @@ class Tokenizer:
 
     def normalize(self, text: str) -> str:
         """The spelling that tokens have, with nothing split and no punctuation removed."""
-        from alcembed.text.spelling import respell
-
         text = respell(text, self.settings.language)
         return self._chinese.convert(text) if self._chinese else text
 
@@ -56,10 +49,6 @@ class Tokenizer:
 
     def split_lines(self, text: str) -> list[str]:
         """For each line of one text, its tokens joined by single spaces."""
-        from alcembed.text.characters import to_codes
-        from alcembed.text.segmenters import insert_spaces
-        from alcembed.text.words import keep_words
-
         codes = to_codes(f"\n{self.normalize(text)}\n")
         if self._segmenter:
             codes = insert_spaces(codes, self._segmenter)
@@ -74,9 +63,7 @@ def _keep_freed_memory() -> None:
     bytes(1 << 24)
 
 
-def _load_segmenter(settings: TokenizerSettings, fetched: Path | None) -> "Segmenter | None":
-    from alcembed.text.segmenters import icu_segmenter, mecab_segmenter
-
+def _load_segmenter(settings: TokenizerSettings, fetched: Path | None) -> Segmenter | None:
     if settings.name == "stanza":
         from alcembed.text.stanza_model import find_model, model_in, stanza_segmenter
 

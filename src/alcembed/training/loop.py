@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alcembed.alc.weights import require_enough_words, word_weights
+from alcembed.alc.equations import require_enough_words, word_weights
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import TRAINING_FILE

@@ -1,20 +1,18 @@
 """The contexts of a few chosen words, gathered in one pass over the corpus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids
+from alcembed.alc.means import ContextSums, indexed_chunks
+from alcembed.corpus.encoded import UNKNOWN, EncodedCorpus, Ids
+from alcembed.corpus.positions import Integers
 from alcembed.model.folder import Matrix, Vectors
-from alcembed.runtime.progress import progress
 
 CHUNK_TOKENS = 4_000_000
 SAMPLED_INSTANCES = 100
-
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,9 @@ class Instances:
         sizes = known.sum(axis=2, keepdims=True)
         used = np.count_nonzero(sizes, axis=1, keepdims=True)
         weights = (known / np.maximum(sizes * used, 1))[known]
-        return _add_up(np.nonzero(known)[0], windows[known], weights, len(words), self.vectors)
+        # Weights of any other type would make SciPy copy all the vectors to match.
+        cells = (weights.astype(np.float32), (np.nonzero(known)[0], windows[known]))
+        return csr_array(cells, shape=(len(words), len(self.vectors))) @ self.vectors
 
 
 def gather_contexts(
@@ -50,25 +50,21 @@ def gather_contexts(
     words = np.unique(words)
     wanted = _draw_instances(corpus.vocabulary.counts[words], seed)
     samples = np.full((*wanted.shape, 2 * window), UNKNOWN, dtype=np.int32)
-    sums = [np.zeros((len(words), vectors.shape[1])) for vectors in models]
-    seen, sizes = np.zeros((2, len(words)), dtype=np.int64)
-    for rows, windows in _windows(corpus, words, window):
-        here = np.bincount(rows, minlength=len(words))
-        due = (wanted >= seen[:, None]) & (wanted < (seen + here)[:, None])
-        samples[due] = windows[(wanted + (np.cumsum(here) - here - seen)[:, None])[due]]
+    chosen, seen = np.isin(np.arange(len(corpus.vocabulary)), words), np.zeros((len(words), 1), int)
+    sums = [ContextSums(vectors, chosen) for vectors in models]
+    for text in indexed_chunks(corpus.ids, chosen, window, CHUNK_TOKENS, show_progress=True):
+        firsts, here = text.starts[words, None], np.diff(text.starts)[words, None]
+        due = (wanted >= seen) & (wanted < seen + here)
+        samples[due] = text.around(text.positions[(firsts + wanted - seen)[due]])
         seen += here
-
-        known = windows != UNKNOWN
-        owners = rows[np.nonzero(known)[0]]
-        sizes += np.bincount(owners, minlength=len(words))
-        for total, vectors in zip(sums, models, strict=True):
-            total += _add_up(owners, windows[known], np.ones(len(owners)), len(words), vectors)
+        for total in sums:
+            total.add(text)
 
     # An analysis skips an instance with no known word near it, so those go last.
     order = np.argsort((samples == UNKNOWN).all(axis=2), axis=1, kind="stable")
     samples = np.take_along_axis(samples, order[:, :, None], axis=1)
     return [
-        Instances(words, vectors, total / np.maximum(sizes, 1)[:, None], samples)
+        Instances(words, vectors, total.means(), samples)
         for total, vectors in zip(sums, models, strict=True)
     ]
 
@@ -80,38 +76,3 @@ def _draw_instances(counts: Integers, seed: int) -> Integers:
     for row, count in zip(wanted, counts, strict=True):
         row[:count] = random.choice(count, min(count, SAMPLED_INSTANCES), replace=False)
     return wanted
-
-
-def _windows(corpus: EncodedCorpus, words: Integers, window: int) -> Iterator[tuple[Integers, Ids]]:
-    """For each chunk's instances, sorted by word: the word's place in `words`, and the ids near."""
-    # UNKNOWN and LINE_END are negative, and so index the two spare places at the end.
-    is_chosen = np.zeros(len(corpus.vocabulary) + 2, dtype=bool)
-    is_chosen[words] = True
-    distances = np.arange(1, window + 1)
-    length = len(corpus.ids)
-    with progress("held-out contexts", length, "words") as advance:
-        for start in range(0, length, CHUNK_TOKENS):
-            stop = min(start + CHUNK_TOKENS, length)
-            ids = read_with_margin(corpus, start, stop, window)
-            positions = np.flatnonzero(is_chosen[ids[window:-window]]) + window
-            positions = positions[np.argsort(ids[positions], kind="stable")]
-            sides = ids[positions[:, None, None] + np.array([-distances, distances])]
-            sides[np.logical_or.accumulate(sides == LINE_END, axis=2)] = UNKNOWN
-            yield np.searchsorted(words, ids[positions]), sides.reshape(-1, 2 * window)
-            advance(stop - start)
-
-
-def read_with_margin(corpus: EncodedCorpus, start: int, stop: int, margin: int) -> Ids:
-    """The ids of a span and `margin` more on each side, with line ends beyond the corpus."""
-    ids = corpus.ids[max(start - margin, 0) : stop + margin]
-    before = max(margin - start, 0)
-    after = stop - start + 2 * margin - before - len(ids)
-    return np.pad(ids, (before, after), constant_values=LINE_END) if before or after else ids
-
-
-def _add_up(
-    rows: Integers, ids: Ids, weights: NDArray[np.floating], height: int, vectors: Vectors
-) -> Vectors:
-    # Weights of any other type would make SciPy copy all the vectors to match.
-    cells = (weights.astype(np.float32), (rows, ids))
-    return csr_array(cells, shape=(height, len(vectors))) @ vectors

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids
+from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids, read_with_margin
 from alcembed.kernels.compile import kernel
 from alcembed.runtime.files import Record
 from alcembed.runtime.progress import progress
-from alcembed.validation.instances import CHUNK_TOKENS, read_with_margin
+from alcembed.validation.instances import CHUNK_TOKENS
 
 LENGTH = 8
 # Words below the min count all look alike, as do the names that a bot puts in its template.
@@ -53,7 +53,9 @@ def _sample_surroundings(corpus: EncodedCorpus, seed: int) -> Ids:
     """A row for each sampled token, with the token in the middle."""
     length = len(corpus.ids)
     positions = np.random.default_rng(seed).choice(length, min(length, SAMPLED_TOKENS), False)
-    rows = np.array([read_with_margin(corpus, p, p + 1, LENGTH - 1) for p in np.sort(positions)])
+    rows = np.array(
+        [read_with_margin(corpus.ids, p, p + 1, LENGTH - 1) for p in np.sort(positions)]
+    )
     return rows[rows[:, LENGTH - 1] != LINE_END]
 
 

@@ -1,16 +1,15 @@
 """Reading word-similarity and analogy files, as published or as saved from a spreadsheet."""
 
-import csv
 import math
 import re
 import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from alcembed.documents.delimited import SEPARATORS, split_rows
 from alcembed.documents.small_text import read_small_text
 from alcembed.errors import AlcembedError
 
-SEPARATORS = "\t;,|"
 MOST_BYTES = 20_000_000
 # A title and a header may stand above the first pair.
 MOST_LEADING_LINES = 5
@@ -65,30 +64,17 @@ def read_analogies(path: Path) -> tuple[list[list[str]], list[str]]:
 
 def _read_rows(path: Path) -> list[Row]:
     """The cells of each line that is neither empty nor a `#` comment, with the line's number."""
-    text = read_small_text(path, MOST_BYTES)
-    numbered = enumerate(text.splitlines(), 1)
-    lines = [(n, line) for n, line in numbered if not line.lstrip(' "').startswith("#")]
-    lines = [(n, line) for n, line in lines if line.strip(SEPARATORS + ' "\xa0')]
-    separator = _separator([line for _, line in lines])
-    try:
-        return [(n, _split(line, separator)) for n, line in lines]
-    except csv.Error as error:
-        raise AlcembedError(f"{path} is not a table of words ({error}).") from error
-
-
-def _separator(lines: list[str]) -> str | None:
-    """The mark that parts most lines into three cells or more; None means white space."""
-    for mark in SEPARATORS:
-        if 2 * sum(line.count(mark) >= 2 for line in lines) >= len(lines):
-            return mark
-    return None
-
-
-def _split(line: str, separator: str | None) -> list[str]:
-    if separator is None:
-        return [cell.strip('"') for cell in line.split()]
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
+    text = read_small_text(path, MOST_BYTES).splitlines()
+    lines = ["" if line.lstrip(' "').startswith("#") else line for line in text]
+    filled = [line for line in lines if line.strip(SEPARATORS + ' "\xa0')]
+    # The separator parts most lines into three cells or more. A comma may be a decimal one.
+    marks = sorted(SEPARATORS, key=",".__eq__)
+    parting = (m for m in marks if 2 * sum(line.count(m) >= 2 for line in filled) >= len(filled))
+    if (separator := next(parting, None)) is None:
+        separator, lines = " ", [" ".join(line.split()) for line in lines]
+    width = filled[-1].count(separator) + 1 if filled else 0
+    rows = split_rows(path, lambda: lines, separator, width)
+    return [(line, [cell.strip() for cell in cells]) for line, cells in rows]
 
 
 def _pair_columns(path: Path, rows: list[Row]) -> tuple[int, int, int]:

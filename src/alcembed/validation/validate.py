@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
+from alcembed.model.folder import ModelFolder
 from alcembed.runtime.files import Record, write_record
 from alcembed.runtime.progress import log
 from alcembed.validation.instances import gather_contexts
@@ -16,7 +17,7 @@ from alcembed.validation.reconstruction import HeldOut, reconstruct
 from alcembed.validation.repetition import measure_repetition
 from alcembed.validation.scores import score_all
 from alcembed.validation.settings import ValidationSettings
-from alcembed.validation.subject import changed_files, open_published
+from alcembed.validation.subject import Subject, changed_files
 from alcembed.validation.verdict import judge_model, worst
 from alcembed.validation.word_lists import compare_neighbors, default_words, speller
 
@@ -37,7 +38,9 @@ def validate(
 def _measure(
     corpus: EncodedCorpus, folders: list[Path], settings: ValidationSettings, threads: int
 ) -> Record:
-    subjects, records = zip(*(open_published(f, corpus, threads) for f in folders), strict=True)
+    models = [ModelFolder.open(folder) for folder in folders]
+    subjects = [Subject.published(model, corpus, threads) for model in models]
+    records = [model.record for model in models]
     kinds = [record["kind"] for record in records]
     if len(set(kinds)) < len(kinds) or len({subject.alc.window for subject in subjects}) > 1:
         raise AlcembedError("Give at most one model of each kind, both from the same run.")
@@ -61,10 +64,8 @@ def _measure(
     distinct_tokens = round(corpus.record["tokens"] * (1 - repetition["boilerplate_share"]))
 
     reconstruction, neighbors, verdicts = {}, {}, {}
-    for folder, record, subject, contexts in zip(
-        folders, records, subjects, all_contexts, strict=True
-    ):
-        kind, faults = record["kind"], subject.transform_faults() + changed_files(folder, record)
+    for model, subject, contexts in zip(models, subjects, all_contexts, strict=True):
+        kind, faults = model.record["kind"], subject.transform_faults() + changed_files(model)
         reconstruction[kind] = reconstruct(subject, held_out, contexts, threads)
         verdicts[kind] = judge_model(reconstruction[kind], distinct_tokens, faults)
         neighbors[kind] = compare_neighbors(

@@ -7,9 +7,10 @@ import numpy as np
 from alcembed.alc.quality import embed
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.model.folder import Matrix
-from alcembed.model.nearest import neighbors
+from alcembed.model.nearest import nearest
 from alcembed.runtime.files import Record
-from alcembed.text.tokenizer import Tokenizer, TokenizerSettings
+from alcembed.text.settings import TokenizerSettings
+from alcembed.text.tokenizer import Tokenizer
 from alcembed.validation.instances import Instances
 
 POLITICAL_WORDS = ("law", "liberty", "equality", "justice", "politics", "tax", "citizen", "police")
@@ -44,7 +45,8 @@ def compare_neighbors(
     """A word is its own vector's first neighbour, so it is listed only where ALC finds it."""
     ids = np.array([vocabulary.ids[word] for word in words], dtype=np.int64)
     embeddings = embed(contexts.means_of(ids), transform)
-    found = neighbors(np.vstack([contexts.vectors[ids], embeddings]), contexts.vectors, count + 1)
+    near, _ = nearest(np.vstack([contexts.vectors[ids], embeddings]), contexts.vectors, count + 1)
+    found = [row[row >= 0] for row in near]
     return [
         {
             "word": vocabulary.words[word],

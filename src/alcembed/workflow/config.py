@@ -1,12 +1,17 @@
 """The workflow's config. These models are the one source of its defaults, schema and reference."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from alcembed.dumps.settings import DownloadSettings, DumpChoice
-from alcembed.settings import AlcSettings, Count, FastTextSettings, GloveSettings, Kind, Settings
+from alcembed.errors import AlcembedError
+from alcembed.runtime.files import Record
+from alcembed.settings import AlcSettings, Count, Kind, Settings
+from alcembed.settings_check import validated
 from alcembed.text.settings import TokenizerName
+from alcembed.training.engines import FastTextChoice, GloveChoice
 from alcembed.validation.settings import ValidationSettings
 
 
@@ -58,11 +63,11 @@ class TrainingSettings(Settings):
         "(10 to 50), and 10 for a corpus.",
     )
     tokenizer: Tokenizing = TokenizerChoice()
-    fasttext: FastTextSettings = FastTextSettings()
+    fasttext: FastTextChoice = FastTextChoice()
     fasttext_bin: bool = Field(
         False, description="Also write fastText's own `.bin` model (2.4 GB or more)."
     )
-    glove: GloveSettings = GloveSettings()
+    glove: GloveChoice = GloveChoice()
     alc: AlcSettings = AlcSettings()
     validation: ValidationSettings = ValidationSettings()
 
@@ -115,3 +120,34 @@ class Config(DumpSettings):
     )
     snapshot_minutes: float = Field(10, gt=0, description="Time between snapshots of a training.")
     cluster: ClusterSettings = ClusterSettings()
+
+
+def merged(base: Mapping[str, Any], top: Mapping[str, Any]) -> Record:
+    """`top` laid over `base`, section by section."""
+    result = dict(base)
+    for key, value in top.items():
+        both_sections = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
+        result[key] = merged(base[key], value) if both_sections else value
+    return result
+
+
+def check_config(raw: Record) -> Config:
+    """The validated config. Each entry of `overrides` and `corpora` inherits the top's settings."""
+    entry_models: dict[str, type[Settings]] = {
+        "overrides": WikipediaSettings,
+        "corpora": CorpusSettings,
+    }
+    config = validated(Config, {key: raw[key] for key in raw if key not in entry_models}, "config")
+    sections = {}
+    for section, model in entry_models.items():
+        entries = raw.get(section, {})
+        if not isinstance(entries, dict) or not all(isinstance(e, dict) for e in entries.values()):
+            raise AlcembedError(
+                f"config: `{section}` must hold names, each with its settings indented under it."
+            )
+        inherited = {key: raw[key] for key in raw if key in model.model_fields}
+        sections[section] = {
+            name: validated(model, merged(inherited, entry), "config", (section, name))
+            for name, entry in entries.items()
+        }
+    return config.model_copy(update=sections)

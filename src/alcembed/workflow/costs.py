@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alcembed.runtime.files import read_record
+from alcembed.workflow import layout
 from alcembed.workflow.plan import Plan, input_files
 
 MILLION = 1e6
@@ -20,7 +21,6 @@ _TOKENIZERS = {
     "mecab": (0.15, 100),
     "stanza": (40, 900),
 }
-_REFERENCE_SLOWDOWN = 25
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,14 @@ class Workload:
 
     @property
     def text_mb(self) -> float:
-        return _mb(Path("work", self.source.base, "text.txt"))
+        return _mb(Path(layout.TEXT.format(name=self.source.base)))
 
     @property
     def tokens_mb(self) -> float:
         return _mb(Path(self._plan.tokens(self.source.name)))
 
     def _of_corpus(self, key: str) -> int:
-        return read_record(Path("work", self.source.name, "encoded", "corpus.json"))[key]
+        return read_record(Path(layout.ENCODED.format(name=self.source.name), "corpus.json"))[key]
 
     @property
     def million_tokens(self) -> float:
@@ -69,7 +69,7 @@ class Workload:
 
     @property
     def million_cells(self) -> float:
-        folder = Path("work/scratch", self.source.name, "cooccurrences")
+        folder = Path(layout.COOCCURRENCES.format(name=self.source.name))
         return read_record(folder / "cooccurrences.json")["cells"] / MILLION
 
     @property
@@ -84,7 +84,7 @@ class Workload:
     def fasttext_mb(self) -> float:
         """Our trainer keeps only the buckets that the vocabulary's n-grams fall into."""
         settings = self.settings.fasttext
-        used = settings.buckets if settings.engine == "reference" else 6 * self.words
+        used = 6 * self.words if settings.engine == "native" else settings.buckets
         return _matrix_mb(min(settings.buckets, used) + 2 * self.words, settings.dim)
 
 
@@ -123,7 +123,7 @@ def _train_fasttext(load: Workload) -> Cost:
     settings = load.settings.fasttext
     relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
     seconds = 3.4 * load.million_tokens * settings.epochs * relative_to_paper
-    slowdown = _REFERENCE_SLOWDOWN if settings.engine == "reference" else 1
+    slowdown = load.source.engine("fasttext").slowdown
     # One copy of the weights is the snapshot that a later attempt reads.
     return Cost(slowdown * seconds, 400 + 3.2 * load.fasttext_mb, useful_threads=64)
 
@@ -132,8 +132,8 @@ def _train_glove(load: Workload) -> Cost:
     settings = load.settings.glove
     seconds = 0.072 * load.million_cells * settings.iterations * settings.dim / 300
     memory = 400 + 7 * _matrix_mb(load.words, settings.dim)
-    if settings.engine == "reference":
-        return Cost(_REFERENCE_SLOWDOWN * seconds, memory + 40 * load.million_cells, 32)
+    if (engine := load.source.engine("glove")).script:
+        return Cost(engine.slowdown * seconds, memory + 40 * load.million_cells, 32)
     return Cost(seconds, memory, useful_threads=min(64, load.words // 400))
 
 

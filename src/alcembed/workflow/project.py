@@ -1,13 +1,12 @@
 """A project: a folder with a config, in which the installed workflow runs."""
 
 import importlib.util
-import shutil
 import sys
 from pathlib import Path
 
 from alcembed.errors import AlcembedError, import_extra
 from alcembed.installation import workflow_root
-from alcembed.runtime.files import atomic
+from alcembed.runtime.files import write_file
 
 CONFIG_FILE = Path("config/config.yaml")
 _TEMPLATES = ["config/config.schema.json", "config/README.md", "profiles/slurm/config.yaml"]
@@ -21,16 +20,11 @@ def init(folder: Path, config: Path = CONFIG_FILE) -> None:
         )
     for template in _TEMPLATES:
         if not (folder / template).exists():
-            copy(workflow_root() / template, folder / template)
+            write_file(folder / template, (workflow_root() / template).read_bytes())
     # Snakemake looks for a profile in the working directory, not in profiles/.
     if not (folder / "slurm").exists():
         (folder / "slurm").symlink_to("profiles/slurm")
-    copy(workflow_root() / config, folder / CONFIG_FILE)
-
-
-def copy(source: Path, destination: Path) -> None:
-    with atomic(destination) as scratch:
-        shutil.copyfile(source, scratch)
+    write_file(folder / CONFIG_FILE, (workflow_root() / config).read_bytes())
 
 
 def snakemake_command(flags: list[str]) -> list[str]:

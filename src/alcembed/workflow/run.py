@@ -15,7 +15,8 @@ from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record, write_record
 from alcembed.runtime.progress import log
 from alcembed.workflow import software
-from alcembed.workflow.config_file import merged, read_layers
+from alcembed.workflow.config import merged
+from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.failures import describe_failures
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch

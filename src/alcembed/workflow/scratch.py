@@ -6,8 +6,9 @@ import shutil
 from pathlib import Path
 
 from alcembed.errors import AlcembedError
+from alcembed.workflow import layout
 
-SCRATCH = Path("work/scratch")
+SCRATCH = Path(layout.SCRATCH)
 
 
 def place_scratch(setting: str | None) -> None:

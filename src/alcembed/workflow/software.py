@@ -54,7 +54,7 @@ def all_needs(sources: Iterable[Source]) -> Iterator[Need]:
         yield source, "tokenize"
         if "fasttext" in source.settings.models:
             yield source, "train_fasttext"
-        if "glove" in source.settings.models and source.settings.glove.engine == "reference":
+        if "glove" in source.settings.models and source.engine("glove").script:
             yield source, "train_glove_reference"
 
 
@@ -72,8 +72,8 @@ def problems(needs: Iterable[Need], with_conda: bool) -> list[str]:
 def _require(source: Source, rule: str) -> None:
     if rule == "tokenize":
         require_tokenizer(source.tokenizer)
-    elif rule == "train_fasttext" and source.settings.fasttext.engine == "reference":
-        import_extra("fasttext", "reference", "fastText's `reference` engine")
+    elif rule == "train_fasttext" and (engine := source.engine("fasttext")).package:
+        import_extra(engine.package, "reference", f"fastText's `{engine.name}` engine")
     elif rule == "train_glove_reference" and GLOVE_PYTHON_VARIABLE not in os.environ:
         raise AlcembedError(
             "GloVe's `reference` engine runs only on Python 3.8, in an environment of its own. Add "

@@ -7,9 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from natsort import natsorted
+
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES, find_language, language_code
+from alcembed.settings import Kind
 from alcembed.text.settings import TokenizerSettings, tokenizer_for
+from alcembed.training.engines import Engine, engines_of
 from alcembed.workflow.config import (
     Config,
     CorpusSettings,
@@ -17,10 +21,9 @@ from alcembed.workflow.config import (
     TrainingSettings,
     WikipediaSettings,
 )
+from alcembed.workflow.layout import SCRATCH_NAME
 
 DEFAULT_MIN_COUNT = 10
-# The workflow keeps a folder of its own by this name beside those of the sources.
-RESERVED_NAME = "scratch"
 _CORPUS_NAME = re.compile(r"[^\W_][\w-]{0,63}")
 _WIKIPEDIA_CODE = re.compile(r"[a-z]+(-[a-z]+)*")
 
@@ -43,6 +46,9 @@ class Source:
     def is_wikipedia(self) -> bool:
         return not isinstance(self.settings, CorpusSettings)
 
+    def engine(self, kind: Kind) -> Engine:
+        return engines_of(kind)[getattr(self.settings, kind).engine]
+
 
 def find_sources(config: Config) -> dict[str, Source]:
     overrides = {language_code(code): entry for code, entry in config.overrides.items()}
@@ -64,7 +70,7 @@ def find_sources(config: Config) -> dict[str, Source]:
                 sources[code] = _wikipedia(code, overrides.get(code, shared))
     for name, corpus in config.corpora.items():
         with _at(f"corpora.{name}"):
-            if name.lower() in [RESERVED_NAME, *map(str.lower, sources)]:
+            if name.lower() in [SCRATCH_NAME, *map(str.lower, sources)]:
                 raise AlcembedError("This name is taken. Give the corpus another.")
             sources[name] = _corpus(name, corpus)
     if not sources:
@@ -88,7 +94,7 @@ def _wikipedia(code: str, settings: WikipediaSettings) -> Source:
         language=code,
         database=known.database if known else f"{code.replace('-', '_')}wiki",
         min_count=settings.min_count or (known.min_count if known else DEFAULT_MIN_COUNT),
-        tokenizer=_tokenizer(code, settings),
+        tokenizer=tokenizer_for(code, **settings.tokenizer.model_dump(exclude_none=True)),
         settings=settings,
         files=_existing(settings.dump_files),
         dump=None if settings.dump_files else settings.dump,
@@ -105,14 +111,10 @@ def _corpus(name: str, settings: CorpusSettings) -> Source:
         language=language,
         database=name,
         min_count=settings.min_count or DEFAULT_MIN_COUNT,
-        tokenizer=_tokenizer(language, settings),
+        tokenizer=tokenizer_for(language, **settings.tokenizer.model_dump(exclude_none=True)),
         settings=settings,
         files=_existing(settings.files),
     )
-
-
-def _tokenizer(language: str, settings: TrainingSettings) -> TokenizerSettings:
-    return tokenizer_for(language, **settings.tokenizer.model_dump(exclude_none=True))
 
 
 def _existing(patterns: list[str]) -> list[str]:
@@ -126,9 +128,5 @@ def _existing(patterns: list[str]) -> list[str]:
             raise AlcembedError(f"`{pattern}` does not exist. Paths start from {Path.cwd()}.")
         if braced := [match for match in matches if "{" in match]:
             raise AlcembedError(f"Snakemake misreads the braces in `{braced[0]}`. Rename it.")
-        found += sorted(matches, key=_natural_order)
+        found += natsorted(matches)
     return list(dict.fromkeys(found))
-
-
-def _natural_order(path: str) -> list[str | int]:
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path)]

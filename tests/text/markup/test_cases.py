@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from alcembed.text.markup.article import Markup
-from alcembed.text.tokenizer import Tokenizer, tokenizer_for
+from alcembed.text.settings import tokenizer_for
+from alcembed.text.tokenizer import Tokenizer
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
 

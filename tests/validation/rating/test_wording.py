@@ -23,11 +23,11 @@ def test_words_that_yaml_would_convert_stay_words(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("  start:", "  inicio:", "text.start: Field required"),
+        ("  start:", "  inicio:", "`text.start` is missing"),
         ("of {total}", "de {todos}", r"keep \{number\} and \{total\}"),
         ("wrong: ladder", "wrong: cup", "the same word"),
-        ("  cue: coffee", "\tcue: coffee", "line 12: this is not valid YAML"),
-        ("[law,", "[" * 3000, "not valid YAML"),
+        ("  cue: coffee", "\tcue: coffee", "line 12: .* Indent with spaces"),
+        ("[law,", "[" * 3000, "nested too deeply"),
     ],
     ids=["key", "slot", "trial", "tab", "nesting"],
 )

@@ -4,9 +4,14 @@ import asyncio
 import os
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import create_autospec
 
 import pytest
+from snakemake.api import Workflow
+from snakemake.jobs import Job
+from snakemake.persistence import PersistenceBase
+from snakemake_executor_plugin_slurm import Executor
+from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
 from alcembed.errors import AlcembedError
 from alcembed.workflow.config import ClusterSettings
@@ -72,13 +77,21 @@ def run_apart(coroutine):
 @pytest.fixture
 def submitted(tmp_path):
     """A training on its last attempt, with SLURM's id 7."""
-    job = Mock(output=[tmp_path / "trained"], log=[tmp_path / "log"], attempt=4, restart_times=3)
+    job = create_autospec(Job, instance=True)
+    job.configure_mock(
+        output=[tmp_path / "trained"], log=[tmp_path / "log"], attempt=4, restart_times=3
+    )
     job.params, job.wildcards = {"resume": tmp_path / "resume"}, {"name": "mt"}
     job.rule.name = "train_glove"
-    executor = Mock(run_uuid="run")
-    supervisor = Supervisor(Mock(), executor)
+    executor = create_autospec(Executor, instance=True, run_uuid="run")
+    workflow = create_autospec(Workflow, instance=True)
+    workflow.persistence = create_autospec(PersistenceBase, instance=True)
+    workflow.async_run.side_effect = run_apart
+    supervisor = Supervisor(workflow, executor)
     executor.run_job_pre(job)
-    submission = SimpleNamespace(job=job, external_jobid="7", aux={"slurm_logfile": tmp_path / "7"})
+    submission = SubmittedJobInfo(
+        job=job, external_jobid="7", aux={"slurm_logfile": tmp_path / "7"}
+    )
 
     async def outcome():
         active = [each async for each in executor.check_active_jobs([submission])]

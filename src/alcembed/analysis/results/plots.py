@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.results.tables import Result, Senses
+from alcembed.analysis.results.table import Table
 from alcembed.analysis.search.dates import PERIODS
 from alcembed.documents.formats import name_key
 from alcembed.errors import AlcembedError
@@ -20,7 +20,7 @@ SIGNIFICANT = 0.05
 _MARKERS = "os^Dv"
 
 
-def draw(result: Result) -> WordFigure:
+def draw(result: Table) -> WordFigure:
     painters: dict[str, Callable[[Any], WordFigure]] = {
         "neighbors": _neighbors,
         "similarity": _similarity,
@@ -33,7 +33,7 @@ def draw(result: Result) -> WordFigure:
     return painters[result.analysis](result)
 
 
-def _neighbors(result: Result) -> WordFigure:
+def _neighbors(result: Table) -> WordFigure:
     figure, panels = _panels(result.table, result.by, width=3.2, sharex=True)
     for axes, part in panels:
         _dots(axes, part, part["word"], _estimate(part, "similarity"))
@@ -41,7 +41,7 @@ def _neighbors(result: Result) -> WordFigure:
     return figure
 
 
-def _nearest_contexts(result: Result) -> WordFigure:
+def _nearest_contexts(result: Table) -> WordFigure:
     figure, panels = _panels(result.table, result.by, width=8, row_height=0.4, sharex=True)
     for axes, part in panels:
         labels = [textwrap.fill(text, 70, max_lines=2, placeholder=" …") for text in part.context]
@@ -51,14 +51,14 @@ def _nearest_contexts(result: Result) -> WordFigure:
     return figure
 
 
-def _similarity(result: Result) -> WordFigure:
+def _similarity(result: Table) -> WordFigure:
     if not result.by:
         return _neighbors(result)
     value = _estimate(result.table, "similarity")
     return _across_groups(result, "word", value, _caption(result, "Cosine similarity"))
 
 
-def _regression(result: Result) -> WordFigure:
+def _regression(result: Table) -> WordFigure:
     caption = f"Squared norm of the coefficient, debiased, {result.level:.0%} interval"
     if result.by:
         figure = _across_groups(result, "term", "squared_norm_debiased", caption)
@@ -78,7 +78,7 @@ def _regression(result: Result) -> WordFigure:
     return figure
 
 
-def _ratio(result: Result) -> WordFigure:
+def _ratio(result: Table) -> WordFigure:
     table = result.table
     value = _estimate(table, "ratio")
     figure, [(axes, table)] = _panels(table.dropna(subset=value), [], width=6.4)
@@ -94,7 +94,7 @@ def _ratio(result: Result) -> WordFigure:
     return figure
 
 
-def _senses(result: Senses) -> WordFigure:
+def _senses(result: Any) -> WordFigure:
     figure, axes = new_figure(7.5, 5)
     handles = {}
     size = float(np.clip(8000 / len(result.instances), 2, 20))
@@ -109,7 +109,7 @@ def _senses(result: Senses) -> WordFigure:
     return figure
 
 
-def _refit(result: Result) -> WordFigure:
+def _refit(result: Table) -> WordFigure:
     figure, [(axes, table)] = _panels(result.table, [], width=6.4, row_height=0.45)
     _dots(axes, table, table["transform"] + " A", "mean_cosine")
     axes.axvline(table["baseline"].iloc[0], color=MUTED, linestyle="--", linewidth=1)
@@ -123,7 +123,7 @@ def _estimate(table: pd.DataFrame, name: str) -> str:
     return f"{name}_debiased" if f"{name}_debiased" in table else name
 
 
-def _caption(result: Result, name: str) -> str:
+def _caption(result: Table, name: str) -> str:
     return f"{name}, debiased, {result.level:.0%} interval" if "ci_low" in result.table else name
 
 
@@ -187,7 +187,7 @@ def _dots(
     return handles
 
 
-def _across_groups(result: Result, item: str, value: str, caption: str) -> WordFigure:
+def _across_groups(result: Table, item: str, value: str, caption: str) -> WordFigure:
     """A panel for each word or term, with a period or else the first grouping along the bottom."""
     table = result.table
     along = next((name for name in result.by if name_key(name) in PERIODS), result.by[0])

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Floats, WordSpace
+from alcembed.model.nearest import Floats
+from alcembed.model.space import WordSpace
 
 Words = str | Iterable[str] | Mapping[str, Floats]
 

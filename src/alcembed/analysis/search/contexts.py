@@ -6,12 +6,14 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from alcembed.alc.windows import windows
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
+from alcembed.corpus.encoded import LINE_END, UNKNOWN
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Matrix, Vectors
-from alcembed.model.space import Indices
+from alcembed.model.nearest import Indices
 
 MAX_WINDOW = 1000
 MAX_CONTEXTS = 5_000_000
@@ -36,19 +38,11 @@ class Contexts:
         left_out, gives_way = selection.masks(corpus)
         places = np.flatnonzero(~gives_way[corpus.tokens])
         documents = corpus.document_of(hits.starts)
-        first, last, before, after = (
-            np.searchsorted(places, positions)[:, None]
-            for positions in (
-                corpus.bounds[documents],
-                corpus.bounds[documents + 1],
-                hits.starts,
-                hits.stops,
-            )
-        )
-        slots = np.hstack([before + np.arange(-window, 0), after + np.arange(window)])
-        inside = (slots >= first) & (slots < last)
-        types = corpus.tokens[places[slots[inside]]]
-        bounds = np.r_[0, inside.sum(axis=1).cumsum()]
+        # The words that keep their places, with a line end before each document and after the last.
+        ids = np.insert(corpus.tokens[places], np.searchsorted(places, corpus.bounds), LINE_END)
+        starts, stops = np.searchsorted(places, [hits.starts, hits.stops]) + documents + 1 + window
+        near = windows(np.pad(ids, window, constant_values=LINE_END), starts, stops, window)
+        types, bounds = near[near != UNKNOWN], np.r_[0, (near != UNKNOWN).sum(axis=1).cumsum()]
         spans = np.c_[hits.starts, hits.stops]
         return cls(corpus, documents, spans, *_only(~left_out[types], types, bounds))
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from alcembed.analysis.search.covariates import Covariates
 from alcembed.documents.tables_in import TEXT
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Indices, WordSpace
+from alcembed.model.nearest import Indices
+from alcembed.model.space import WordSpace
 
 _BATCH_CHARACTERS = 4_000_000
 

@@ -12,7 +12,7 @@ from alcembed.analysis.search.dates import PERIODS, periods
 from alcembed.documents.formats import name_key
 from alcembed.documents.tables_in import TEXT
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Indices
+from alcembed.model.nearest import Indices
 
 DOCUMENT = "document"
 

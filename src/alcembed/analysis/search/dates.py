@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import date, datetime
 
 import pandas as pd
-from dateutil import parser
 
 from alcembed.errors import AlcembedError
 
@@ -18,10 +17,8 @@ PERIODS: dict[str, Callable[[date], str]] = {
     "year": lambda day: str(day.year),
 }
 
-_YEAR_LAST = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?\d{4}(?!\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[./-] ?(\d\d?)[./-] ?(\d{4})(?!\d)")
 _FULL_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?:\d{4})?(?!\d)")
-# A part that is left out of a date shows as a difference between these two.
-_FILLERS = (datetime(2000, 1, 1), datetime(2000, 12, 28))
 _REMEDY = "Write dates as 2020-03-31, or give their form (--date-format or date_format=, %d/%m/%Y)."
 
 
@@ -58,11 +55,8 @@ def periods(column: pd.Series, period: str, date_format: str | None) -> pd.Serie
 def _earliest_and_latest(text: str, day_first: bool) -> list[date]:
     if not _FULL_YEAR.search(text):
         raise ValueError("no year of four digits")
-    swap = day_first and bool(_YEAR_LAST.search(text))
-    return [
-        parser.parse(text, default=filler, dayfirst=swap, ignoretz=True).date()
-        for filler in _FILLERS
-    ]
+    span = pd.Period(_YEAR_LAST.sub(r"\3-\2-\1" if day_first else r"\3-\1-\2", text))
+    return [date(day.year, day.month, day.day) for day in (span.asfreq("D", end) for end in "SE")]
 
 
 def _has_day_first(texts: list[str], name: str) -> bool:

@@ -5,7 +5,7 @@ import stopwordsiso
 
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.errors import AlcembedError
-from alcembed.model.space import largest
+from alcembed.model.nearest import largest
 
 # A large vocabulary knows many foreign words, but only as rare ones. So the test is whether the
 # documents' commonest words are common in the model.

@@ -11,7 +11,7 @@ import regex
 
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.errors import AlcembedError
-from alcembed.model.space import Indices
+from alcembed.model.nearest import Indices
 
 SYNTAXES = ("glob", "regex", "fixed")
 

@@ -10,7 +10,8 @@ from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.covariates import require_one_spelling
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
-from alcembed.model.space import Indices, WordSpace
+from alcembed.model.nearest import Indices
+from alcembed.model.space import WordSpace
 
 MAX_GROUPS = 5000
 

@@ -10,10 +10,10 @@ import numpy as np
 import stopwordsiso
 from numpy.typing import NDArray
 
+from alcembed.analysis import defaults
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.documents.formats import read_lines
-from alcembed.errors import AlcembedError
-from alcembed.model.space import require_at_least
+from alcembed.errors import AlcembedError, require_at_least
 
 StopWords = bool | str | os.PathLike[str] | Iterable[str] | None
 Padding = bool | Literal["rare"]
@@ -25,8 +25,8 @@ class Selection:
     """A word that is left out either keeps its place in the window (padding) or gives it up."""
 
     stop_words: StopWords = None
-    min_length: int = 1
-    min_frequency: int = 1
+    min_length: int = defaults.MIN_LENGTH
+    min_frequency: int = defaults.MIN_FREQUENCY
     padding: Padding = False
 
     def masks(self, corpus: Corpus) -> tuple[TypeMask, TypeMask]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from alcembed.analysis.statistics.least_squares import ClusteredFit
-from alcembed.model.space import Floats
+from alcembed.model.nearest import Floats
 
 _CLUSTERS_A_BLOCK = 2048
 # Flipping all signs or none gives the observed value again, up to the rounding of float32.

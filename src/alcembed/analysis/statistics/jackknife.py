@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from alcembed.analysis.statistics.least_squares import ClusterBlock, ClusteredFit
-from alcembed.model.space import Floats
+from alcembed.model.nearest import Floats
 
 Correction = Literal["design", "stata"]
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from alcembed.model.space import Floats, Indices
+from alcembed.model.nearest import Floats, Indices
 
 _NUMBERS_A_BLOCK = 1 << 20
 # A cluster's variance leans towards the common one, as if this many more dimensions had shown it.

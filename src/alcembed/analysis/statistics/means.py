@@ -6,7 +6,7 @@ from scipy import special
 from alcembed.analysis.statistics.flips import degrees_of_freedom
 from alcembed.analysis.statistics.jackknife import ClusterSums
 from alcembed.analysis.statistics.least_squares import ClusteredFit
-from alcembed.model.space import Floats, Indices
+from alcembed.model.nearest import Floats, Indices
 
 
 class GroupMean:

@@ -9,7 +9,7 @@ from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_valu
 from alcembed.analysis.statistics.jackknife import ClusterSums
 from alcembed.analysis.statistics.least_squares import ClusteredFit
 from alcembed.analysis.statistics.means import GroupMean, t_interval
-from alcembed.model.space import Floats, Indices, unit
+from alcembed.model.nearest import Floats, Indices, unit
 
 
 def divide(numerator: Floats, denominator: Floats) -> Floats:

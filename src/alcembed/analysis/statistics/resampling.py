@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alcembed.errors import AlcembedError
-from alcembed.model.space import require_at_least
+from alcembed.errors import AlcembedError, require_at_least
 
 MAX_DRAWS = 100_000
 

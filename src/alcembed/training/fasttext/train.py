@@ -79,24 +79,24 @@ class SkipGramTrainer:
         # One order for all epochs spaces a rare word's instances evenly, which improves its vector.
         self.schedule = np.tile(rng.permutation(starts), settings.epochs)
         # Compiling now keeps it out of the rate and the time left.
-        self._train_ids(self._ids[:0], step=0)
+        self.train_ids(self._ids[:0], step=0, rate=0.0)
 
     def _shared_negatives(self) -> int:
         """Three fifths of what fastText draws for a centre word. With fewer, analogies suffer."""
         drawn = (self._settings.window + 1) * self._settings.negatives
         return round_up(max(drawn * 3 // 5, 16), TILE)
 
-    def _train_ids(self, ids: Ids, step: int) -> tuple[float, float]:
+    def train_ids(self, ids: Ids, step: int, rate: float) -> tuple[float, float]:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
         centers = draw_centers(ids, self._keep, settings.window, rng)
-        rate = settings.learning_rate * (1 - (step + 0.5) / len(self.schedule))
         first_negative = int(rng.integers(len(self.model.negatives.words)))
         batch = make_batch(self.model, BATCH, self._shared_negatives(), settings.window)
         return train_centers(self.model, centers, rate, first_negative, batch)
 
     def train_stretch(self, step: int) -> tuple[float, float]:
         start = self.schedule[step]
-        return self._train_ids(self._ids[start : start + self._stretch], step)
+        rate = self._settings.learning_rate * (1 - (step + 0.5) / len(self.schedule))
+        return self.train_ids(self._ids[start : start + self._stretch], step, rate)
 
     def take_steps(
         self, pool: Executor, snapshots: Snapshots, position: Position, advance: Advance

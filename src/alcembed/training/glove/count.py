@@ -79,7 +79,7 @@ class _Counter:
         self.band_memory = half / self.ahead
 
     def chunks(self, size: int) -> Iterator[tuple[np.ndarray, int]]:
-        return read_chunks(self.corpus.ids, self.window, size, drop_unknown=True)
+        return read_chunks(self.corpus.ids, self.window, size)
 
     def count_band(self, chunk: Chunk, band: int) -> PairCounts:
         return count_pairs(chunk, self.rows[band], self.weights)

@@ -1,4 +1,4 @@
-"""Counting which words stand near which, for GloVe and for the ALC fit.
+"""Counting which words stand near which. Unknown words give up their places.
 
 A chunk of the corpus is indexed by word. One word's neighbours then add up in a dense array,
 without hashing or sorting. Sums are integers, so they do not depend on how the corpus is cut.
@@ -8,13 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, IdFile, Ids
+from alcembed.corpus.positions import Integers, positions_by_word
 from alcembed.kernels.compile import helper, kernel
 from alcembed.kernels.simd import prefetch
-
-Integers = NDArray[np.int64]
 
 # Positions within a chunk are int32. Those within the corpus never reach a kernel.
 MAX_CHUNK_TOKENS = 1 << 30
@@ -41,40 +39,20 @@ class PairCounts(NamedTuple):
     sums: Integers
 
 
-def read_chunks(
-    ids: Ids | IdFile, window: int, size: int, drop_unknown: bool
-) -> Iterator[tuple[Ids, int]]:
+def read_chunks(ids: Ids | IdFile, window: int, size: int) -> Iterator[tuple[Ids, int]]:
     """Yield the `ids` and `carried` of each chunk. A pair belongs to its later word's chunk."""
     size = min(size, MAX_CHUNK_TOKENS)
     line_end = np.array([LINE_END], dtype=np.int32)
     carry = line_end[:0]
     for start in range(0, len(ids), size):
         chunk = ids[start : start + size]
-        if drop_unknown:
-            chunk = chunk[chunk != UNKNOWN]
-        chunk = np.concatenate([line_end, carry, chunk, line_end], dtype=np.int32)
+        chunk = np.concatenate([line_end, carry, chunk[chunk != UNKNOWN], line_end], dtype=np.int32)
         yield chunk, 1 + len(carry)
         carry = chunk[1:-1][-window:].copy()
 
 
 def index_chunk(ids: Ids, carried: int, words: int) -> Chunk:
-    return Chunk(ids, carried, *_positions_by_word(ids, words))
-
-
-@kernel
-def _positions_by_word(ids: Ids, words: int) -> tuple[Integers, Ids]:
-    starts = np.zeros(words + 2, dtype=np.int64)
-    for word in ids:
-        if word >= 0:
-            starts[word + 2] += 1
-    for word in range(words):
-        starts[word + 2] += starts[word + 1]
-    positions = np.empty(starts[-1], dtype=np.int32)
-    for position, word in enumerate(ids):
-        if word >= 0:
-            positions[starts[word + 1]] = position
-            starts[word + 1] += 1
-    return starts[:-1], positions
+    return Chunk(ids, carried, *positions_by_word(ids, np.ones(words, dtype=bool)))
 
 
 @helper
@@ -122,7 +100,7 @@ def _count_pairs(
                     neighbor = ids[np.uint64(other)]
                     if neighbor == LINE_END:
                         break
-                    if neighbor != UNKNOWN and max(position, other) >= carried:
+                    if max(position, other) >= carried:
                         used = _tally(totals, columns, used, neighbor, weights[distance - 1])
         _close_row(totals, columns, counts.sums, counts.starts[row], used)
         counts.starts[row + 1] = used

@@ -47,8 +47,6 @@ _CELLS_A_TASK = 10_000
 def train_glove(
     encoded: Path, cooccurrences: Path, output: Path, settings: GloveSettings, job: TrainingJob
 ) -> None:
-    if settings.engine != "native":
-        raise AlcembedError("GloVe's reference engine is scripts/train_glove_reference.py.")
     corpus = open_for_training(encoded, output, settings.dim, job)
     counts = Cooccurrences.open(cooccurrences)
     identity = {"corpus": corpus.record["fingerprint"], "window": settings.window}

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from alcembed.runtime.files import atomic
+from alcembed.runtime.files import write_file
 
 MODEL_NAMES = {"fasttext": "fastText", "glove": "GloVe"}
 NO_VALUE = "–"
@@ -40,6 +40,4 @@ _TEMPLATES.filters |= {
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
-    page = _TEMPLATES.get_template(template).render(values)
-    with atomic(path) as scratch:
-        scratch.write_text(page, "utf-8")
+    write_file(path, _TEMPLATES.get_template(template).render(values).encode())

@@ -4,12 +4,11 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from alcembed.model.result_names import REPORT_FILE
 from alcembed.runtime.files import Record
 from alcembed.validation.pages import plots
 from alcembed.validation.pages.records import read_benchmarks, read_validation
 from alcembed.validation.pages.render import MODEL_NAMES, write_page
-
-REPORT_FILE = "report.html"
 
 
 def report(validation: Path, output: Path, benchmarks: Path | None = None) -> None:

@@ -7,14 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from alcembed.alc.quality import Means, WordIds, embed
+from alcembed.alc.equations import Means
+from alcembed.alc.quality import WordIds, embed
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import RECORD_FILE, ModelFolder, Vectors
-from alcembed.model.nearest import neighbors
+from alcembed.model.folder import ModelFolder, Vectors
+from alcembed.model.nearest import nearest
 from alcembed.model.vector_text import read_vectors
 from alcembed.validation.instances import gather_contexts
-from alcembed.validation.subject import require_trained_on
 from alcembed.validation.word_lists import speller
 
 ALC_PREFIX = "alc:"
@@ -42,8 +42,7 @@ class Contender:
                 raise AlcembedError(f"{name}: ALC needs a model folder, not a file of vectors.")
             words, vectors = read_vectors(path)
             return cls(name, None, words, vectors, str, vectors.__getitem__)
-        has_fasttext = (path / "fasttext" / RECORD_FILE).is_file()
-        model = ModelFolder.open(path / "fasttext" if has_fasttext else path)
+        model = ModelFolder.open(path)
         return cls(
             name,
             model.record["language"],
@@ -63,7 +62,8 @@ class Contender:
             )
         ids = np.array(found)
         lists = []
-        for word, near in zip(ids, neighbors(self.embed(ids), self.vectors, 2 * TOP), strict=True):
+        for word, row in zip(ids, nearest(self.embed(ids), self.vectors, 2 * TOP)[0], strict=True):
+            near = row[row >= 0]
             cue = self.words[word].casefold()
             lists.append([self.words[n] for n in near if self.words[n].casefold() != cue][:TOP])
             if len({other.lower() for other in lists[-1]}) < 2:
@@ -78,7 +78,7 @@ def _alc_embedder(model: ModelFolder, encoded: Path | None) -> Callable[[WordIds
             "Give the model's corpus, as --encoded work/en/encoded."
         )
     corpus = EncodedCorpus.open(encoded)
-    require_trained_on(corpus, model.path, model.record["corpus"]["fingerprint"])
+    model.require_trained_on(corpus)
 
     def embed_words(words: WordIds) -> Means:
         window = model.record["alc"]["window"]

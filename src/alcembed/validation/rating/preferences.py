@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from alcembed.alc.intervals import clustered_share_interval
-from alcembed.plotting import COLORS, MUTED, new_figure, save_figure
+from alcembed.plotting import COLORS, MUTED, new_figure, picture_for
+from alcembed.runtime.files import write_file
 from alcembed.validation.rating.study import Study
 
 OVERALL = "(all cues)"
@@ -38,4 +39,4 @@ def plot_scores(scores: pd.DataFrame, study: Study, path: Path) -> None:
         f"Choices for the first model, with 95% intervals (raters: {scores['raters'].max()})"
     )
     axes.set_title("First: {}\nSecond: {}".format(*study.models), loc="left", fontsize=10)
-    save_figure(figure, path)
+    write_file(path, picture_for(path, figure))

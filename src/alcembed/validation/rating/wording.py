@@ -5,12 +5,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Self
 
-import yaml
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from alcembed.documents.small_text import read_small_text
-from alcembed.errors import AlcembedError
+from alcembed.documents.yaml_text import read_yaml
 from alcembed.settings import Settings
+from alcembed.settings_check import validated
 
 MOST_BYTES = 1_000_000
 MOST_CUES = 200
@@ -78,20 +78,4 @@ def english_text() -> str:
 def read_wording(path: Path | None) -> Wording:
     """The wording in `path`, or else the English one."""
     text = read_small_text(path, MOST_BYTES) if path else english_text()
-    try:
-        # This loader keeps every value a string, so that `no` and `null` stay words.
-        return Wording.model_validate(yaml.load(text, yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise AlcembedError(
-            f"{path}{f', line {mark.line + 1}' if mark else ''}: this is not valid YAML. "
-            "Indent with spaces, and put quotes around a word that has a colon or a bracket."
-        ) from error
-    except ValidationError as error:
-        problems = [
-            f"{'.'.join(map(str, problem['loc'])) or 'the file'}: {problem['msg']}"
-            for problem in error.errors()[:3]
-        ]
-        raise AlcembedError(
-            f"{path}: {'; '.join(problems)}. `alcembed rating wording` writes a file to start from."
-        ) from error
+    return validated(Wording, read_yaml(text, path, null_is_a_word=True), path)

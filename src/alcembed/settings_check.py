@@ -1,4 +1,4 @@
-"""Validating the config, with messages that name the key and what was probably meant."""
+"""Validating settings, with messages that name the key and what was probably meant."""
 
 import difflib
 import re
@@ -9,14 +9,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from alcembed.errors import AlcembedError
-from alcembed.runtime.files import Record
-from alcembed.workflow.config import Config, CorpusSettings, WikipediaSettings
-from alcembed.workflow.config_file import merged
 
-Model = TypeVar("Model", bound=BaseModel)
+AnyModel = TypeVar("AnyModel", bound=BaseModel)
 
 MAX_PROBLEMS = 5
-_SECTIONS: dict[str, type[BaseModel]] = {"overrides": WikipediaSettings, "corpora": CorpusSettings}
 # What fastText, gensim and Stanford's GloVe call our settings.
 _OTHER_NAMES = {
     "bucket": "buckets",
@@ -37,25 +33,10 @@ _OTHER_NAMES = {
 }
 
 
-def check_config(raw: Record) -> Config:
-    """The validated config. Each entry of `overrides` and `corpora` inherits the top's settings."""
-    config = _validated(Config, {key: raw[key] for key in raw if key not in _SECTIONS})
-    sections = {}
-    for section, model in _SECTIONS.items():
-        entries = raw.get(section, {})
-        if not isinstance(entries, dict) or not all(isinstance(e, dict) for e in entries.values()):
-            raise AlcembedError(
-                f"config: `{section}` must hold names, each with its settings indented under it."
-            )
-        inherited = {key: raw[key] for key in raw if key in model.model_fields}
-        sections[section] = {
-            name: _validated(model, merged(inherited, entry), (section, name))
-            for name, entry in entries.items()
-        }
-    return config.model_copy(update=sections)
-
-
-def _validated(model: type[Model], values: Record, place: tuple[str, ...] = ()) -> Model:
+def validated(
+    model: type[AnyModel], values: object, source: object, place: tuple[str, ...] = ()
+) -> AnyModel:
+    """`source` says where the values came from, and `place` under which keys they stand there."""
     try:
         return model.model_validate(values, strict=False)
     except ValidationError as error:
@@ -65,7 +46,7 @@ def _validated(model: type[Model], values: Record, place: tuple[str, ...] = ()) 
             key = ".".join([*place, *_keys_of(model, detail)])
             problems.setdefault(key, []).append(detail)
         lines = [_explain(model, key, details) for key, details in problems.items()]
-        raise AlcembedError("config: " + "\n".join(lines[:MAX_PROBLEMS])) from error
+        raise AlcembedError(f"{source}: " + "\n".join(lines[:MAX_PROBLEMS])) from error
 
 
 def section_model(model: type[BaseModel], key: str) -> type[BaseModel] | None:
@@ -91,10 +72,11 @@ def _explain(model: type[BaseModel], key: str, details: list[ErrorDetails]) -> s
     if first["type"] == "missing":
         return f"`{key}` is missing."
     if first["type"] == "value_error":
-        return f"`{key}`: {first['ctx']['error']}."
+        return f"`{key}`: {first['ctx']['error']}." if key else f"{first['ctx']['error']}."
     given = str(first["input"])[:60]
     if first["type"] == "model_type":
-        return f"`{key}` is `{given}`, but it should hold settings, as `key: value` lines under it."
+        holder = f"`{key}` is `{given}`, but it" if key else "It"
+        return f"{holder} should hold settings, as `key: value` lines under it."
     if first["type"] == "too_short":
         return f"`{key}` needs at least {first['ctx']['min_length']} value(s)."
     wanted = " or ".join(re.sub(r"^\w+ should (be )?|, unable.*", "", e["msg"]) for e in details)
@@ -112,7 +94,7 @@ def _all_keys(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
         yield prefix + key
         if section := section_model(model, key):
             yield from _all_keys(section, f"{prefix}{key}.")
-        elif key in _SECTIONS:
+        elif get_origin(field.annotation) is dict:
             entry: Any = get_args(field.annotation)[1]
             yield from (
                 f"{key}.NAME.{k}" for k in entry.model_fields if k not in model.model_fields
@@ -120,14 +102,14 @@ def _all_keys(model: type[BaseModel], prefix: str = "") -> Iterator[str]:
 
 
 def _key_hint(model: type[BaseModel], location: list[str]) -> str:
-    *sections, unknown = location
+    root, (*sections, unknown) = model, location
     for section in sections:
         model = section_model(model, section) or model
     neighbours = list(model.model_fields)
     renamed = _OTHER_NAMES.get(unknown.lower())
     if guess := renamed if renamed in neighbours else _closest(unknown, neighbours):
         return f"Did you mean `{guess}`?"
-    if elsewhere := [key for key in _all_keys(Config) if key.split(".")[-1] == unknown]:
+    if elsewhere := [key for key in _all_keys(root) if key.split(".")[-1] == unknown]:
         return (
             f"Did you mean {' or '.join(f'`{key}`' for key in elsewhere)}? Check the indentation."
         )

@@ -1,17 +1,17 @@
 """What an analysis returns: a tidy table that can plot and save itself."""
 
 import os
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
+from alcembed.analysis.results.table import Table
 from alcembed.analysis.search.sample import Group
-from alcembed.documents.tables_out import write_table
 from alcembed.errors import AlcembedError
+from alcembed.runtime.files import write_file
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,53 +19,21 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 
-class AnalysisWarning(UserWarning):
-    """A part of a result is missing or weak. The result's `notes` say the same."""
-
-
 class Unanswerable(AlcembedError):
     """The hits of one group cannot answer the question, though those of others may."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """`by` names the table's grouping columns, and `level` is that of its intervals."""
-
-    analysis: str
-    table: pd.DataFrame
-    by: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    level: float = 0.95
-    title: str = ""
-
-    def __post_init__(self) -> None:
-        for note in self.notes:
-            warnings.warn(note, AnalysisWarning, stacklevel=5)
-
-    def __getitem__(self, key: Any) -> Any:
-        return self.table[key]
-
-    def __len__(self) -> int:
-        return len(self.table)
-
-    def __repr__(self) -> str:
-        return self.table.to_string(index=False, float_format="{:.3f}".format, max_rows=200)
-
-    def _repr_html_(self) -> str:
-        return self.table.to_html(index=False, float_format="{:.3f}".format, max_rows=200)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the table as .csv, .tsv, .xlsx, .parquet or .jsonl."""
-        write_table(self.table, Path(path))
-
+class Result(Table):
     def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
         """A Matplotlib figure, which is also saved if a .png, .pdf or .svg is named."""
+        # Matplotlib is slow to import, and many results are never plotted.
         from alcembed.analysis.results.plots import draw
-        from alcembed.plotting import save_figure
+        from alcembed.plotting import picture_for
 
         figure = draw(self)
         if path is not None:
-            save_figure(figure, Path(path))
+            write_file(Path(path), picture_for(Path(path), figure))
         return figure
 
 

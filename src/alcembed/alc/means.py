@@ -1,0 +1,122 @@
+"""The mean vector of each word's contexts, in one pass over a corpus of any size."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from alcembed.alc.windows import Positions, windows
+from alcembed.corpus.encoded import UNKNOWN, IdFile, Ids, read_with_margin
+from alcembed.corpus.positions import Integers, positions_by_word
+from alcembed.kernels.compile import kernel
+from alcembed.kernels.rows import prefetch_row
+from alcembed.model.folder import Matrix, Vectors
+from alcembed.runtime.progress import progress
+
+CHUNK_TOKENS = 64_000_000
+_PLACES_A_BLOCK = 1_000_000
+_PREFETCH_DISTANCE = 4
+
+
+@dataclass(frozen=True)
+class IndexedText:
+    """A chunk of the corpus, in which word w stands at `positions[starts[w] : starts[w + 1]]`."""
+
+    ids: Ids
+    window: int
+    starts: Integers
+    positions: Ids
+
+    def around(self, positions: Positions) -> Ids:
+        return windows(self.ids, positions, positions + 1, self.window)
+
+
+def indexed_chunks(
+    ids: Ids | IdFile, chosen: np.ndarray, window: int, size: int, show_progress: bool
+) -> Iterator[IndexedText]:
+    """The corpus in chunks, each with the instances of the words that are True in `chosen`."""
+    with progress("contexts", len(ids), "words", visible=show_progress) as advance:
+        for start in range(0, len(ids), size):
+            stop = min(start + size, len(ids))
+            chunk = read_with_margin(ids, start, stop, window)
+            starts, positions = positions_by_word(chunk[window:-window], chosen)
+            positions += window
+            yield IndexedText(chunk, window, starts, positions)
+            advance(stop - start)
+
+
+class ContextSums:
+    """Running sums of the vectors near each word that is True in `chosen`, a row for each."""
+
+    def __init__(self, vectors: Vectors, chosen: np.ndarray) -> None:
+        self._vectors = np.ascontiguousarray(vectors, dtype=np.float32).view()
+        self._vectors.flags.writeable = False  # one signature of the kernel, mapped or not
+        self._rows = chosen.cumsum() - 1
+        self._sums = np.zeros((chosen.sum(), vectors.shape[1]))
+        self._sizes = np.zeros(len(self._sums), dtype=np.int64)
+
+    def add(self, text: IndexedText, threads: int = 1) -> None:
+        # Tasks part between words, so that no two write to one row.
+        block = _PLACES_A_BLOCK // (2 * text.window)
+        firsts = np.searchsorted(text.starts, np.arange(block, len(text.positions), block))
+        with ThreadPoolExecutor(threads) as pool:
+            tasks = np.split(text.positions, np.unique(text.starts[firsts]))
+            list(pool.map(partial(self._add, text, block), tasks))
+
+    def _add(self, text: IndexedText, block: int, positions: Ids) -> None:
+        for first in range(0, len(positions), block):
+            some = positions[first : first + block]
+            rows = self._rows[text.ids[some]]
+            _add_windows(rows, text.around(some), self._vectors, self._sums, self._sizes)
+
+    def means(self) -> Matrix:
+        """Zero for a word that has no known word near it. The sums are used up."""
+        self._sums /= np.maximum(self._sizes, 1)[:, None]
+        return self._sums
+
+
+def context_means(
+    ids: Ids | IdFile,
+    vectors: Vectors,
+    window: int,
+    threads: int = 1,
+    chunk_tokens: int = CHUNK_TOKENS,
+    show_progress: bool = False,
+) -> Matrix:
+    """For each word, the mean vector of all known words near any instance; zero if none is."""
+    every_word = np.ones(len(vectors), dtype=bool)
+    sums = ContextSums(vectors, every_word)
+    for text in indexed_chunks(ids, every_word, window, chunk_tokens, show_progress):
+        sums.add(text, threads)
+    return sums.means()
+
+
+@kernel
+def _add_windows(
+    rows: Integers, near: Ids, vectors: Vectors, sums: Matrix, sizes: Integers
+) -> None:
+    """Equal `rows` are adjacent. Their neighbours are tallied, so that each is added only once."""
+    times, met = np.zeros(len(vectors), np.int32), np.empty(len(vectors) + 1, np.int32)
+    used = 0
+    for instance, row in enumerate(rows):
+        for place in range(near.shape[1]):
+            word = near[instance, place]
+            if word != UNKNOWN:
+                met[used] = word
+                used += times[word] == 0
+                times[word] += 1
+        if instance + 1 < len(rows) and rows[instance + 1] == row:
+            continue
+        size = 0
+        for number in range(used):
+            prefetch_row(vectors, met[min(number + _PREFETCH_DISTANCE, used - 1)])
+            word = met[number]
+            weight = np.float64(times[word])
+            for column in range(sums.shape[1]):
+                sums[row, column] += weight * vectors[word, column]
+            size += times[word]
+            times[word] = 0
+        sizes[row] += size
+        used = 0

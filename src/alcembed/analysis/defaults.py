@@ -1,0 +1,15 @@
+"""The defaults of the analyses, for Python and the command line alike. It imports nothing."""
+
+WINDOW = 5
+SYNTAX = "glob"
+MIN_LENGTH = 1
+MIN_FREQUENCY = 1
+NEIGHBORS = 10
+CONTEXTS = 5
+SENSES = 2
+CLUSTER = "document"
+WEIGHTS = "hit"
+BOOTSTRAPS = 1000
+PERMUTATIONS = 999
+LEVEL = 0.95
+SEED = 1
