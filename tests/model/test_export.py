@@ -8,7 +8,6 @@ import rdata
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 
-from alcembed import load
 from alcembed.alc.fit import fit_transform
 from alcembed.errors import AlcembedError
 from alcembed.model import export as export_module
@@ -114,7 +113,7 @@ def test_an_a_of_other_vectors_is_neither_published_nor_loaded(sources, later_so
     export("glove", "mtwiki", sources, tmp_path)
     shutil.copyfile(later_sources.transform, tmp_path / "glove/transform.npz")
     with pytest.raises(AlcembedError, match="other vectors"):
-        load(tmp_path / "glove")
+        _ = ModelFolder.open(tmp_path / "glove").transform
 
 
 @pytest.mark.parametrize(
@@ -125,7 +124,7 @@ def test_a_file_cut_short_is_named_as_damage(sources, tmp_path, name):
     path = tmp_path / "glove" / name
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(AlcembedError, match="damaged or incomplete"):
-        load(tmp_path / "glove")
+        _ = ModelFolder.open(tmp_path / "glove").transform
 
 
 def test_a_later_format_asks_for_an_upgrade(sources, tmp_path):

@@ -212,6 +212,6 @@ def test_missing_extra_names_the_command_and_the_alternative(monkeypatch, langua
         require_tokenizer(tokenizer_for(language))
 
 
-def test_import_is_light():
-    code = "import sys, alcembed.text.tokenizer; print({'numpy', 'icu'} & set(sys.modules))"
+def test_what_the_snakefile_imports_is_light():
+    code = "import sys, alcembed.text.settings; print({'numpy', 'icu'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

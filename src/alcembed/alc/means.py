@@ -109,13 +109,13 @@ def _add_windows(
                 times[word] += 1
         if instance + 1 < len(rows) and rows[instance + 1] == row:
             continue
-        size = 0
+        size, total = 0, sums[row]
         for number in range(used):
             prefetch_row(vectors, met[min(number + _PREFETCH_DISTANCE, used - 1)])
             word = met[number]
-            weight = np.float64(times[word])
-            for column in range(sums.shape[1]):
-                sums[row, column] += weight * vectors[word, column]
+            weight, vector = np.float64(times[word]), vectors[word]
+            for column in range(len(total)):
+                total[column] += weight * vector[column]
             size += times[word]
             times[word] = 0
         sizes[row] += size

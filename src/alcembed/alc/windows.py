@@ -1,11 +1,10 @@
 """The context window, which the fit of A, the validation and the analyses all use.
 
-A window has a fixed number of places on each side. An unknown word takes up its place, and no
-window reaches past a line end. This module needs no Numba, so that an analysis starts quickly.
+An unknown word takes up its place, and no window reaches past a line end. There is no Numba here,
+so that an analysis starts quickly.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, Ids
@@ -18,11 +17,14 @@ def windows(ids: Ids, starts: Positions, stops: Positions, width: int) -> Ids:
 
     `ids` must go on for `width` places on either side of every span.
     """
-    stretches = sliding_window_view(ids, width)
-    left, right = stretches[starts - width], stretches[stops]
-    for outwards in (left[:, ::-1], right):
-        cut_short = np.unique(np.flatnonzero(outwards == LINE_END) // width)
-        rows = outwards[cut_short]
-        rows[np.logical_or.accumulate(rows == LINE_END, axis=1)] = UNKNOWN
-        outwards[cut_short] = rows
-    return np.hstack([left, right])
+    # Taken as one item of many bytes, a side is gathered several times as fast.
+    sides = np.ndarray(len(ids) - width + 1, f"V{4 * width}", ids.data, strides=(4,))
+    near = sides[np.c_[starts - width, stops].ravel()].view(np.int32).reshape(-1, 2 * width)
+    rows, ends = np.divmod(np.flatnonzero(near == LINE_END), 2 * width)
+    first, last, on_left = np.zeros(len(near), int), np.full(len(near), 2 * width), ends < width
+    np.maximum.at(first, rows[on_left], ends[on_left] + 1)
+    np.minimum.at(last, rows[~on_left], ends[~on_left])
+    rows, places = np.flatnonzero(last - first < 2 * width), np.arange(2 * width)
+    inside = (places >= first[rows, None]) & (places < last[rows, None])
+    near[rows] = np.where(inside, near[rows], UNKNOWN)
+    return near

@@ -35,10 +35,8 @@ class ExportInputs:
 def export(
     kind: Kind, database: str, sources: ExportInputs, results: Path, threads: int = 1
 ) -> None:
-    corpus, vectors = (
-        EncodedCorpus.open(sources.encoded),
-        model_folder.open_vectors(sources.trained),
-    )
+    corpus = EncodedCorpus.open(sources.encoded)
+    vectors = model_folder.open_vectors(sources.trained)
     transform = model_folder.read_transform(sources.transform, vectors)
     if len(vectors) != len(corpus.vocabulary):
         raise AlcembedError(f"{sources.trained} was not trained on {sources.encoded}.")

@@ -63,8 +63,7 @@ class Contender:
         ids = np.array(found)
         lists = []
         for word, row in zip(ids, nearest(self.embed(ids), self.vectors, 2 * TOP)[0], strict=True):
-            near = row[row >= 0]
-            cue = self.words[word].casefold()
+            cue, near = self.words[word].casefold(), row[row >= 0]
             lists.append([self.words[n] for n in near if self.words[n].casefold() != cue][:TOP])
             if len({other.lower() for other in lists[-1]}) < 2:
                 raise AlcembedError(f"{self.name} has too few neighbours for {self.words[word]}.")
