@@ -11,6 +11,11 @@ dump: latest
 
 models: [fasttext, glove]
 
+# Whole articles or documents that are kept out of training, so that the report can test on new
+# text. The paper keeps none out: set 0 to train on everything, as it does.
+unseen:
+  share: 0.02
+
 fasttext:
   engine: native # `reference` runs the paper's own tool, for replication
   dim: 300 # a corpus of a million words or so is better served by 100

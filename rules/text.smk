@@ -3,6 +3,10 @@
 # Snakemake cannot see a change inside the package. Here and in the other rule files, raise a rule's
 # `revision` when its command starts to give another result for the same input.
 
+# The ends of the documents are written with the text but not declared, so that a text without
+# them is not made again from a dump that may be gone. `encode` then holds out passages.
+ENDS = untracked(lambda w: layout.DOCUMENT_ENDS.format(name=plan[w.name].base))
+
 
 rule extract:
     input:
@@ -27,12 +31,14 @@ rule extract:
         revision="r1",
         files=lambda w: plan.files_state(w.name),
         resume=layout.resume("extract"),
+        ends=ENDS,
     shell:
         """
         job {log:q} alcembed extract \
             --language {wildcards.name:q} \
             --output {output.text:q} \
             --record {output.record:q} \
+            --ends {params.ends:q} \
             --resume {params.resume:q} \
             --threads {threads} \
             -- {input.dump:q}
@@ -59,11 +65,13 @@ rule collect:
         revision="r1",
         files=lambda w: plan.files_state(w.name),
         column=lambda w: option("--text-column", plan[w.name].settings.text_column),
+        ends=ENDS,
     shell:
         """
         job {log:q} alcembed collect {params.column:q} \
             --output {output.text:q} \
             --record {output.record:q} \
+            --ends {params.ends:q} \
             -- {input.files:q}
         """
 
@@ -117,10 +125,14 @@ rule encode:
     params:
         revision="r1",
         min_count=lambda w: plan[w.name].min_count,
+        unseen=lambda w: plan.json(w.name, "unseen"),
+        ends=ENDS,
     shell:
         """
         job {log:q} alcembed encode {input.tokens:q} \
             --min-count {params.min_count} \
+            --unseen {params.unseen:q} \
+            --ends {params.ends:q} \
             --output {output.encoded:q} \
             --threads {threads}
         """

@@ -59,6 +59,20 @@ class GloveSettings(Settings):
     seed: Seed = 1
 
 
+class UnseenSettings(Settings):
+    share: float = Field(
+        default=0.02,
+        ge=0,
+        le=0.2,
+        description="Share of the text that is kept out of training, in whole articles or "
+        "documents, to validate on. 0 trains on everything, as the paper does.",
+    )
+    max_tokens: Count = Field(
+        default=2_000_000, le=20_000_000, description="The most tokens that are kept out."
+    )
+    seed: Seed = 1
+
+
 class AlcSettings(Settings):
     window: Window = 5
     weighting: Weighting = Field(

@@ -6,6 +6,7 @@ import pytest
 from alcembed.corpus.collect import collect
 from alcembed.documents.formats import ReadOptions
 from alcembed.errors import AlcembedError
+from alcembed.text.document_ends import read_document_ends
 
 
 def test_tables_and_text_become_a_paragraph_a_line(tmp_path):
@@ -13,7 +14,8 @@ def test_tables_and_text_become_a_paragraph_a_line(tmp_path):
     folder.mkdir()
     (folder / "a.csv").write_text('id;Speech\n1;"one\r\ntwo"\n2;\n3;NA\n')
     (folder / "b.txt.xz").write_bytes(lzma.compress("\ufeff três \r\n\r\nfour".encode()))
-    record = collect([folder, folder / "a.csv"], output, ReadOptions("speech"))
+    record = collect([folder, folder / "a.csv"], output, ReadOptions("speech"), tmp_path / "ends")
+    assert list(read_document_ends(tmp_path / "ends")) == [2, 3, 5]
     assert output.read_bytes().decode() == "one\ntwo\nNA\ntrês\nfour\n"
     assert (record["documents"], record["paragraphs"]) == (3, 5)
     assert record["dropped"] == {"empty document": 1}

@@ -12,6 +12,7 @@ from alcembed.dumps import page_batches as batches
 from alcembed.dumps.extract import extract
 from alcembed.errors import AlcembedError
 from alcembed.runtime import shards
+from alcembed.text.document_ends import read_document_ends
 from tests.support.dump_xml import FOOTER, HEADER, dump, numbered_pages, numbered_text, page
 
 PAGES = numbered_pages(range(600))
@@ -174,8 +175,10 @@ def test_a_resumed_run_redoes_nothing_and_equals_a_whole_one(parts, tmp_path, mo
     monkeypatch.setattr(stage, "extract_batch", interrupted_once)
     output, resume = tmp_path / "text.txt", tmp_path / "resume"
     with pytest.raises(KeyboardInterrupt):
-        extract([parts], "en", output, resume=resume)
-    counts = extract([parts], "en", output, resume=resume)
+        extract([parts], "en", output, resume=resume, ends=tmp_path / "ends")
+    counts = extract([parts], "en", output, resume=resume, ends=tmp_path / "ends")
+    assert list(read_document_ends(tmp_path / "ends")) == list(range(1, 1201))
+    assert not resume.exists()
     assert output.read_text("utf-8") == numbered_text(range(1200))
     assert counts["pages"] == counts["paragraphs"] == 1200
     assert len(done) == len(set(done)) + 1

@@ -8,7 +8,7 @@ import typer
 from alcembed.analysis import defaults
 from alcembed.cli import analyses
 from alcembed.cli import analysis_options as options
-from alcembed.cli.options import STAGES
+from alcembed.cli.options import STAGES, EndsOutput
 from alcembed.documents.formats import ReadOptions
 from alcembed.runtime.files import write_record
 from alcembed.runtime.progress import log
@@ -48,10 +48,11 @@ def collect(
     text_column: options.TextColumn = ReadOptions.text,
     sheet: options.Sheet = None,
     encoding: options.Encoding = ReadOptions.encoding,
+    ends: EndsOutput = None,
 ) -> None:
     """Gather your own documents into one text file to train on."""
     from alcembed.corpus.collect import collect
 
-    counts = collect(documents, output, ReadOptions(text_column, sheet, encoding))
+    counts = collect(documents, output, ReadOptions(text_column, sheet, encoding), ends)
     if record:
         write_record(record, counts)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from alcembed.cli.options import Threads
+from alcembed.cli.options import EndsOutput, Threads
 
 app = typer.Typer()
 
@@ -26,8 +26,9 @@ def extract(
         Path | None,
         typer.Option(help="Folder that lets an interrupted run with --output go on from there."),
     ] = None,
+    ends: EndsOutput = None,
 ) -> None:
     """Turn Wikipedia dumps into plain text: the prose of the articles, a paragraph a line."""
     from alcembed.dumps.extract import extract
 
-    extract(dumps, language, output, record, resume, threads)
+    extract(dumps, language, output, record, resume, threads, ends)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
@@ -15,6 +16,9 @@ STAGES = "Stages of the workflow"
 
 AnySettings = TypeVar("AnySettings", bound="Settings")
 
+EndsOutput = Annotated[
+    Path | None, typer.Option(help="File that tells `encode` where each article or document ends.")
+]
 Threads = Annotated[
     int,
     typer.Option(

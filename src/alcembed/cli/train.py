@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
-from alcembed.settings import AlcSettings, Kind
+from alcembed.settings import AlcSettings, Kind, UnseenSettings
 from alcembed.settings_check import validated
 from alcembed.training.engines import FastTextChoice, GloveChoice, train
 
@@ -38,11 +38,20 @@ def encode(
     min_count: Annotated[int, typer.Option(min=1, help="Rarer words get no vector.")],
     output: OutputFolder,
     threads: Threads,
+    unseen: Annotated[
+        str, typer.Option(help="The config's `unseen` as JSON: the text to keep out of training.")
+    ] = '{"share": 0}',
+    ends: Annotated[
+        Path | None,
+        typer.Option(
+            help="The --ends of `extract` or `collect`. Without it, passages are kept out."
+        ),
+    ] = None,
 ) -> None:
     """Turn a tokenised corpus into a vocabulary and an array of word ids."""
     from alcembed.corpus.encode import encode
 
-    encode(tokens, output, min_count, threads)
+    encode(tokens, output, min_count, threads, parse_settings(UnseenSettings, unseen), ends)
 
 
 @app.command("count_cooccurrences", rich_help_panel=STAGES)

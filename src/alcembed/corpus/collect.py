@@ -7,18 +7,23 @@ from alcembed.documents.formats import ReadOptions, format_of, list_files, read_
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, atomic, describe_file
 from alcembed.runtime.progress import progress
+from alcembed.text.document_ends import marking_ends
 
 
-def collect(paths: Sequence[Path], output: Path, options: ReadOptions) -> Record:
+def collect(
+    paths: Sequence[Path], output: Path, options: ReadOptions, ends: Path | None = None
+) -> Record:
     """A row of a table is a document, and so is a whole file of text."""
     files = list_files(paths)
-    if output.resolve() in {file.resolve() for file in files}:
-        raise AlcembedError(f"{output} is one of the inputs. Write the output elsewhere.")
+    for target in filter(None, (output, ends)):
+        if target.resolve() in {file.resolve() for file in files}:
+            raise AlcembedError(f"{target} is one of the inputs. Write the output elsewhere.")
     documents = paragraphs = empty = 0
     with (
         atomic(output) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace", newline="\n") as text,
         progress("collect", len(files), "files") as advance,
+        marking_ends(ends) as mark_ends,
     ):
         for file in files:
             for lines in _documents(file, options):
@@ -26,6 +31,7 @@ def collect(paths: Sequence[Path], output: Path, options: ReadOptions) -> Record
                 for paragraph in filter(None, map(str.strip, lines)):
                     text.write(paragraph + "\n")
                     paragraphs += 1
+                mark_ends([paragraphs] if paragraphs > before else [])
                 documents += paragraphs > before
                 empty += paragraphs == before
             advance(1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from alcembed.runtime.files import Record, read_record, require_output_of
 UNKNOWN = -1
 LINE_END = -2
 IDS_FILE = "ids.int32"
+UNSEEN_FILE = "unseen.npz"
 RECORD_FILE = "corpus.json"
 
 Ids = NDArray[np.int32]
@@ -32,12 +33,23 @@ class IdFile:
         return np.fromfile(self.path, np.int32, count=max(stop - start, 0), offset=4 * start)
 
 
+class UnseenText(NamedTuple):
+    """The text that was kept out of training. Its documents stop at `ends` in `ids`.
+
+    `spans` are the bytes of the tokenised corpus that the training must not read.
+    """
+
+    ids: Ids
+    ends: NDArray[np.int64]
+    spans: NDArray[np.int64]
+
+
 @dataclass(frozen=True)
 class EncodedCorpus:
     """`ids` has a word's id or UNKNOWN for each token, and LINE_END after each line.
 
     `record` has `lines`, `tokens`, `types`, `min_count`, `words`, `known_tokens` and a
-    `fingerprint` of the content.
+    `fingerprint` of the content. All are of the training text; `unseen` counts what was kept out.
     """
 
     vocabulary: Vocabulary
@@ -48,6 +60,12 @@ class EncodedCorpus:
     def open(cls, folder: Path) -> Self:
         ids = IdFile(require_output_of("`encode`", folder / IDS_FILE))
         return cls(Vocabulary.open(folder), ids, read_record(folder / RECORD_FILE))
+
+    def unseen(self) -> UnseenText | None:
+        if not self.record.get("unseen", {}).get("tokens"):
+            return None
+        with np.load(self.ids.path.with_name(UNSEEN_FILE)) as stored:
+            return UnseenText(**stored)
 
 
 def read_with_margin(ids: Ids | IdFile, start: int, stop: int, margin: int) -> Ids:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from alcembed.dumps.dump_files import dump_files
@@ -15,6 +16,7 @@ from alcembed.runtime.files import Record, describe_file, write_record
 from alcembed.runtime.progress import log, progress
 from alcembed.runtime.shards import sharded_output
 from alcembed.runtime.workers import process_map
+from alcembed.text.document_ends import marking_ends
 from alcembed.text.markup.links import LANGUAGE_CODE
 
 _MIN_PARALLEL_MEGABYTES = 0.5  # below this, starting workers takes longer than the work
@@ -28,11 +30,12 @@ def extract(
     record: Path | None = None,
     resume: Path | None = None,
     threads: int = 1,
+    ends: Path | None = None,
 ) -> Record:
     """Write the articles' prose to `output`, or to stdout, and return the counts of pages."""
     code = _wikipedia_code(language)
     files = dump_files(sources)
-    _check_targets(files, output, record, resume)
+    _check_targets(files, {"--output": output, "--record": record, "--ends": ends}, resume)
     refuse_copies(files)
     megabytes = [file.stat().st_size / 1e6 for file in files]
     if sum(megabytes) < _MIN_PARALLEL_MEGABYTES:
@@ -40,6 +43,7 @@ def extract(
     with (
         process_map(threads) as map_batches,
         sharded_output(output, resume, files, {"language": code}) as shards,
+        marking_ends(ends, resume, shards.state.get("paragraphs", 0)) as mark_ends,
     ):
         state = shards.state or _START
         done = sum(megabytes[: state["file"]]) + state["read"] / 1e6
@@ -50,6 +54,7 @@ def extract(
                 with closing(read_batches(files[number], threads, state["end"])) as batches:
                     for result in map_batches(partial(extract_batch, code), batches):
                         advance((result.bytes_read - state["read"]) / 1e6)
+                        mark_ends(state["paragraphs"] + n for n in accumulate(result.lengths))
                         state = _state_after(state, result)
                         shards.append(result.text, state)
                 advance(megabytes[number] - state["read"] / 1e6)
@@ -66,14 +71,13 @@ def _wikipedia_code(language: str) -> str:
     return code if LANGUAGE_CODE.fullmatch(code) else find_language(language).code
 
 
-def _check_targets(
-    files: list[Path], output: Path | None, record: Path | None, resume: Path | None
-) -> None:
-    if resume and not output:
+def _check_targets(files: list[Path], targets: dict[str, Path | None], resume: Path | None) -> None:
+    if resume and not targets["--output"]:
         raise AlcembedError("--resume needs --output: what went to stdout cannot be taken up.")
-    if output and record and output.resolve() == record.resolve():
-        raise AlcembedError(f"--output and --record are both {output}. Give each its own file.")
-    for target in (output, record):
+    flags: dict[Path, str] = {}
+    for flag, target in targets.items():
+        if target and (other := flags.setdefault(target.resolve(), flag)) != flag:
+            raise AlcembedError(f"{other} and {flag} are both {target}. Give each its own file.")
         # Writing replaces the target, so it must be neither a dump, a folder nor a device.
         if (
             target
@@ -88,8 +92,8 @@ def _state_after(state: Record, result: BatchText) -> Record:
         "file": state["file"],
         "end": result.end,
         "read": result.bytes_read,
-        "articles": state["articles"] + result.articles,
-        "paragraphs": state["paragraphs"] + result.paragraphs,
+        "articles": state["articles"] + len(result.lengths),
+        "paragraphs": state["paragraphs"] + sum(result.lengths),
         "dropped": Counter(state["dropped"]) + result.dropped,
     }
 

@@ -14,8 +14,7 @@ _markup_of = lru_cache(maxsize=4)(Markup)
 @dataclass(frozen=True)
 class BatchText:
     text: bytes  # a paragraph a line
-    articles: int
-    paragraphs: int
+    lengths: list[int]  # the paragraphs of each article
     dropped: Counter[str]
     end: int
     bytes_read: int
@@ -52,14 +51,14 @@ def extract_batch(language: str, batch: PageBatch) -> BatchText:
     markup = _markup_of(language, batch.namespaces)
     prefixes = {name for _, name in batch.namespaces}
     paragraphs: list[str] = []
-    articles = 0
+    lengths = []
     dropped: Counter[str] = Counter()
     for page in batch.pages():
         result = _paragraphs_or_reason(page, markup, prefixes)
         if isinstance(result, str):
             dropped[result] += 1
         else:
-            articles += 1
+            lengths.append(len(result))
             paragraphs += result
     text = "\n".join([*paragraphs, ""]).encode()
-    return BatchText(text, articles, len(paragraphs), dropped, batch.end, batch.bytes_read)
+    return BatchText(text, lengths, dropped, batch.end, batch.bytes_read)

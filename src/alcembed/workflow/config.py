@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 from alcembed.dumps.settings import DownloadSettings, DumpChoice
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record
-from alcembed.settings import AlcSettings, Count, Kind, Settings
+from alcembed.settings import AlcSettings, Count, Kind, Settings, UnseenSettings
 from alcembed.settings_check import validated
 from alcembed.text.settings import TokenizerName
 from alcembed.training.engines import FastTextChoice, GloveChoice
@@ -63,6 +63,7 @@ class TrainingSettings(Settings):
         "(10 to 50), and 10 for a corpus.",
     )
     tokenizer: Tokenizing = TokenizerChoice()
+    unseen: UnseenSettings = UnseenSettings()
     fasttext: FastTextChoice = FastTextChoice()
     fasttext_bin: bool = Field(
         False, description="Also write fastText's own `.bin` model (2.4 GB or more)."

@@ -2,13 +2,18 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from alcembed.corpus.encoded import EncodedCorpus
+from alcembed.corpus.unseen import training_text
 from alcembed.errors import AlcembedError, import_extra
 from alcembed.model.folder import BUCKETS_FILE, OUTPUTS_FILE, SUBWORDS_FILE, VECTORS_FILE
 from alcembed.model.ngrams import ngram_buckets
+from alcembed.runtime.files import remove
 from alcembed.runtime.snapshots import Position
 from alcembed.settings import FastTextSettings
 from alcembed.training.loop import TrainingJob, open_for_training, write_trained
@@ -23,22 +28,23 @@ def train_with_fasttext(
     corpus = open_for_training(encoded, output, settings.dim, job)
     started = time.perf_counter()
     try:
-        model = fasttext.train_unsupervised(
-            str(tokens),
-            model="skipgram",
-            dim=settings.dim,
-            ws=settings.window,
-            neg=settings.negatives,
-            epoch=settings.epochs,
-            lr=settings.learning_rate,
-            t=settings.subsample,
-            minn=settings.min_ngram,
-            maxn=settings.max_ngram,
-            bucket=settings.buckets,
-            minCount=corpus.record["min_count"],
-            thread=job.threads,
-            verbose=2 if sys.stderr.isatty() else 1,
-        )
+        with _training_file(corpus, tokens, output) as text:
+            model = fasttext.train_unsupervised(
+                str(text),
+                model="skipgram",
+                dim=settings.dim,
+                ws=settings.window,
+                neg=settings.negatives,
+                epoch=settings.epochs,
+                lr=settings.learning_rate,
+                t=settings.subsample,
+                minn=settings.min_ngram,
+                maxn=settings.max_ngram,
+                bucket=settings.buckets,
+                minCount=corpus.record["min_count"],
+                thread=job.threads,
+                verbose=2 if sys.stderr.isatty() else 1,
+            )
     except (RuntimeError, ValueError) as error:
         raise AlcembedError(f"fastText failed on {tokens}: {error}") from error
     position = Position(seconds=time.perf_counter() - started)
@@ -61,3 +67,20 @@ def train_with_fasttext(
         OUTPUTS_FILE: outputs[rows],
     }
     write_trained(output, arrays, settings, job, position, METHOD)
+
+
+@contextmanager
+def _training_file(corpus: EncodedCorpus, tokens: Path, output: Path) -> Iterator[Path]:
+    """fastText reads a whole file, so it gets a copy without the text that is kept unseen."""
+    if (unseen := corpus.unseen()) is None:
+        yield tokens
+        return
+    # A fixed name lets the next attempt replace what a killed one left.
+    copy = output.with_name(f".partial.{output.name}.txt")
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with copy.open("wb") as file:
+            file.writelines(training_text(tokens, unseen.spans))
+        yield copy
+    finally:
+        remove(copy)
