@@ -15,7 +15,7 @@ dependencies:
   - pandas>=2.2
   - platformdirs>=4
   - pyarrow>=17
-  - pydantic>=2.10
+  - pydantic>=2.12
   - pyicu>=2.15
   - rdata>=1.0
   - regex>=2024.11

@@ -4,7 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - numpy>=2.0
-  - pydantic>=2.10
+  - pydantic>=2.12
   - pyicu>=2.15
   - pytorch-cpu
   - rich>=13

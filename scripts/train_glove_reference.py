@@ -6,6 +6,7 @@ layout of alcembed.training.glove.cells and writes the same trained folder as ou
 
 import argparse
 import json
+import os
 import shutil
 import sys
 import time
@@ -16,6 +17,7 @@ from scipy import sparse
 
 CELL = np.dtype([("word", "<u2"), ("context", "<u2"), ("log_count", "<f4")])
 FOLDER_MARK = ".alcembed"
+WRITTEN = ["training.json", "vectors.npy"]
 METHOD = "GloVe was trained with glove-python-binary, which keeps a single matrix of vectors."
 
 
@@ -48,8 +50,9 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     settings, output = arguments.settings, arguments.output
-    if output.exists() and not (output / FOLDER_MARK).exists():
-        sys.exit(f"error: {output} exists, and alcembed did not write it. Name a new folder.")
+    others = [path for path in output.glob("[!.]*") if path.name not in WRITTEN]
+    if output.exists() and (others or not (output / FOLDER_MARK).exists()):
+        sys.exit(f"error: {output} exists, and a trainer did not write it. Name a new folder.")
 
     # The package's own counter makes the upper triangle too, since one matrix serves both roles.
     matrix = read_matrix(arguments.cooccurrences, upper_triangle=True)
@@ -68,7 +71,9 @@ def main() -> None:
     started = time.perf_counter()
     # It raises an error on vectors that are not finite.
     model.fit(matrix, epochs=settings["iterations"], no_threads=arguments.threads, verbose=True)
+    counted = json.loads((arguments.cooccurrences / "cooccurrences.json").read_bytes())
     record = {
+        "corpus": counted["corpus"],
         "settings": settings,
         "seconds": time.perf_counter() - started,
         "threads": arguments.threads,
@@ -81,7 +86,10 @@ def main() -> None:
     scratch.mkdir(parents=True)
     np.save(scratch / "vectors.npy", model.word_vectors.astype(np.float32))
     (scratch / "training.json").write_text(json.dumps(record, indent=2))
-    (scratch / FOLDER_MARK).touch()
+    (scratch / FOLDER_MARK).write_text("\n".join(WRITTEN))
+    for path in scratch.iterdir():
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
     shutil.rmtree(output, ignore_errors=True)
     scratch.replace(output)
 

@@ -51,6 +51,7 @@ def encode_zipf(folder: Path, tokens: int, words: int) -> None:
     Vocabulary(pa.array([f"w{rank}" for rank in range(words)]), counts * repeats).save(encoded)
     total = int(counts.sum()) * repeats
     sizes = {"tokens": total, "known_tokens": total, "types": words, "words": words}
+    sizes["lines"] = len(block) * repeats - total
     write_record(encoded / RECORD_FILE, sizes | {"min_count": 10, "fingerprint": "zipf"})
 
 

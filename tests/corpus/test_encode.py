@@ -53,3 +53,12 @@ def test_ids_are_read_past_two_to_the_31(tmp_path):
     ids = IdFile(tmp_path / "ids")
     assert len(ids) == start + 3
     assert ids[start - 1 : start + 100].tolist() == [0, 7, 8, 9]
+
+
+def test_ids_that_are_cut_short_are_refused(tmp_path):
+    (tmp_path / "tokens").write_text("a b c\na b\n")
+    encode(tmp_path / "tokens", tmp_path / "out", 1)
+    ids = EncodedCorpus.open(tmp_path / "out").ids.path
+    ids.write_bytes(ids.read_bytes()[:-4])
+    with pytest.raises(AlcembedError, match="24 bytes instead of 28"):
+        EncodedCorpus.open(tmp_path / "out")

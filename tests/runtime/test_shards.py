@@ -3,6 +3,7 @@ import os
 import pytest
 
 from alcembed.runtime import shards
+from alcembed.runtime.files import saved_progress
 from alcembed.runtime.shards import sharded_output
 
 
@@ -30,7 +31,7 @@ def attempt(tmp_path, monkeypatch):
 
 def test_resumes_after_the_last_commit(attempt, tmp_path):
     assert not (tmp_path / "out").exists()
-    with (tmp_path / "r/shards").open("ab") as file:
+    with saved_progress(tmp_path / "r", "shards").open("ab") as file:
         file.write(b"half a shard")
     assert attempt() == 2
     assert not (tmp_path / "r").exists()
@@ -38,6 +39,11 @@ def test_resumes_after_the_last_commit(attempt, tmp_path):
 
 def test_other_settings_start_afresh(attempt):
     assert attempt(setting=2) == 0
+
+
+def test_progress_of_other_code_starts_afresh(attempt, monkeypatch):
+    monkeypatch.setattr(shards, "code_fingerprint", lambda: "an upgrade")
+    assert attempt() == 0
 
 
 def test_changed_input_starts_afresh(attempt, tmp_path):
@@ -56,12 +62,12 @@ def test_changed_input_starts_afresh(attempt, tmp_path):
     ],
 )
 def test_damaged_state_starts_afresh(attempt, tmp_path, name, damage):
-    path = tmp_path / "r" / name
+    path = saved_progress(tmp_path / "r", name)
     path.write_bytes(damage(path.read_bytes()))
     assert attempt() == 0
 
 
 def test_other_files_in_the_folder_survive(attempt, tmp_path):
-    (tmp_path / "r/notes").write_text("mine")
+    (tmp_path / "r/shards").write_text("mine")
     attempt()
-    assert [path.name for path in (tmp_path / "r").iterdir()] == ["notes"]
+    assert [path.read_text() for path in (tmp_path / "r").iterdir()] == ["mine"]

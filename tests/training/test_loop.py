@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from alcembed.alc.fit import fit_transform
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.runtime.files import read_record
+from alcembed.runtime import snapshots
+from alcembed.runtime.files import read_record, saved_progress
 from alcembed.runtime.snapshots import Position, Snapshots
-from alcembed.settings import FastTextSettings, GloveSettings
+from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings
 from alcembed.training.fasttext.train import train_fasttext
 from alcembed.training.glove.count import count_cooccurrences
 from alcembed.training.glove.train import train_glove
@@ -81,13 +83,17 @@ def test_a_resumed_run_equals_an_uninterrupted_one(train, corpus, tmp_path, inte
     assert not interrupted.resume.exists()
 
 
-@pytest.mark.parametrize("change", ["settings", "corpus", "flipped bit", "cut short"])
-def test_a_wrong_snapshot_is_never_resumed(train, corpus, tmp_path, interrupted, change, capsys):
-    snapshot = interrupted.resume / "snapshot.npz"
+@pytest.mark.parametrize("change", ["settings", "corpus", "code", "flipped bit", "cut short"])
+def test_a_wrong_snapshot_is_never_resumed(
+    train, corpus, tmp_path, interrupted, change, capsys, monkeypatch
+):
+    snapshot = saved_progress(interrupted.resume, "snapshot.npz")
     content = bytearray(snapshot.read_bytes())
     if change == "flipped bit":
         content[len(content) // 2] ^= 1
     snapshot.write_bytes(content[:-100] if change == "cut short" else content)
+    if change == "code":
+        monkeypatch.setattr(snapshots, "code_fingerprint", lambda: "an upgrade")
     if change == "corpus":
         corpus = encoded(tmp_path / "reversed", topic_lines()[::-1])
     settings = {"learning_rate": 0.04} if change == "settings" else {}
@@ -109,6 +115,18 @@ def test_a_corpus_too_small_for_a_is_refused(train, corpus, tmp_path, job, dim, 
         train(corpus, tmp_path / "out", job, dim=dim)
 
 
+def test_vectors_are_refused_beside_another_corpus_with_as_many_words(train, corpus, tmp_path):
+    train(corpus, tmp_path / "out")
+    other = encoded(tmp_path / "other", [[f"x{word}" for word in line] for line in topic_lines()])
+    with pytest.raises(AlcembedError, match="trained on another corpus"):
+        fit_transform(other, tmp_path / "out", tmp_path / "a.npz", AlcSettings())
+
+
+def test_the_output_never_replaces_the_input(train, corpus):
+    with pytest.raises(AlcembedError, match="would replace"):
+        train(corpus, corpus)
+
+
 def test_a_word_list_is_refused(train, tmp_path):
     corpus = encoded(tmp_path, [[f"word{number % 50}"] for number in range(500)])
     with pytest.raises(AlcembedError, match="nothing to learn from"):
@@ -119,7 +137,9 @@ def test_a_word_list_is_refused(train, tmp_path):
 def test_diverged_vectors_are_never_written(tmp_path, value):
     arrays = {"vectors.npy": np.array([[0.1, value]], dtype=np.float32)}
     with pytest.raises(AlcembedError, match="diverged"):
-        write_trained(tmp_path / "out", arrays, GloveSettings(), TrainingJob(), Position(), "")
+        write_trained(
+            tmp_path / "out", None, arrays, GloveSettings(), TrainingJob(), Position(), ""
+        )
     assert not list(tmp_path.iterdir())
 
 

@@ -7,8 +7,7 @@ from threadpoolctl import threadpool_limits
 from alcembed.alc.equations import Equations
 from alcembed.alc.means import context_means
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.errors import AlcembedError
-from alcembed.model.folder import open_vectors, write_transform
+from alcembed.model.folder import open_vectors_of, write_transform
 from alcembed.runtime.files import atomic
 from alcembed.settings import AlcSettings
 
@@ -16,9 +15,8 @@ from alcembed.settings import AlcSettings
 def fit_transform(
     encoded: Path, trained: Path, output: Path, settings: AlcSettings, threads: int = 1
 ) -> None:
-    corpus, vectors = EncodedCorpus.open(encoded), open_vectors(trained)
-    if len(vectors) != len(corpus.vocabulary):
-        raise AlcembedError(f"The vectors in {trained} were not trained on {encoded}.")
+    corpus = EncodedCorpus.open(encoded)
+    vectors = open_vectors_of(corpus, trained)
     means = context_means(corpus.ids, vectors, settings.window, threads, show_progress=True)
     with threadpool_limits(threads):
         equations = Equations.to_fit(vectors, means, corpus.vocabulary.counts, settings.weighting)

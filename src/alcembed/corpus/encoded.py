@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.runtime.files import Record, read_record, require_output_of
+from alcembed.runtime.files import Record, read_record, require_output_of, require_size
 
 UNKNOWN = -1
 LINE_END = -2
@@ -59,7 +59,9 @@ class EncodedCorpus:
     @classmethod
     def open(cls, folder: Path) -> Self:
         ids = IdFile(require_output_of("`encode`", folder / IDS_FILE))
-        return cls(Vocabulary.open(folder), ids, read_record(folder / RECORD_FILE))
+        record = read_record(folder / RECORD_FILE)
+        require_size(ids.path, 4 * (record["tokens"] + record["lines"]), "`encode`")
+        return cls(Vocabulary.open(folder), ids, record)
 
     def unseen(self) -> UnseenText | None:
         if not self.record.get("unseen", {}).get("tokens"):

@@ -8,12 +8,18 @@ from importlib.metadata import version
 from pathlib import Path
 
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.errors import AlcembedError
 from alcembed.model import folder as model_folder
 from alcembed.model import rds
 from alcembed.model.result_names import bin_name, transform_name, vectors_name
 from alcembed.model.vector_export import write_text_vectors
-from alcembed.runtime.files import Record, read_record, remove, sha256_of, write_record
+from alcembed.runtime.files import (
+    Record,
+    move_into_place,
+    read_record,
+    remove,
+    sha256_of,
+    write_record,
+)
 from alcembed.runtime.progress import log
 from alcembed.settings import Kind
 
@@ -36,10 +42,8 @@ def export(
     kind: Kind, database: str, sources: ExportInputs, results: Path, threads: int = 1
 ) -> None:
     corpus = EncodedCorpus.open(sources.encoded)
-    vectors = model_folder.open_vectors(sources.trained)
+    vectors = model_folder.open_vectors_of(corpus, sources.trained)
     transform = model_folder.read_transform(sources.transform, vectors)
-    if len(vectors) != len(corpus.vocabulary):
-        raise AlcembedError(f"{sources.trained} was not trained on {sources.encoded}.")
 
     staging = results / f".partial.{kind}"
     remove(staging)
@@ -61,7 +65,7 @@ def export(
         write_record(staging / kind / model_folder.RECORD_FILE, record)
         _supersede(results, kind)
         for name in names:
-            (staging / name).replace(results / name)
+            move_into_place(staging / name, results / name)
     finally:
         remove(staging)
 
@@ -92,7 +96,7 @@ def _describe(kind: Kind, database: str, sources: ExportInputs, corpus: EncodedC
         "text": read_record(sources.text_record),
         "tokenizer": tokenizer,
         "corpus": corpus.record,
-        "training": read_record(sources.trained / model_folder.TRAINING_FILE),
+        "training": model_folder.read_training(sources.trained),
         "alc": model_folder.read_transform_settings(sources.transform).model_dump(),
         "versions": {package: version(package) for package in _PACKAGES},
         "created": datetime.now(UTC).isoformat(timespec="seconds"),

@@ -46,6 +46,28 @@ def open_vectors(folder: Path) -> Vectors:
     return np.asarray(np.load(path, mmap_mode="r"))
 
 
+def read_training(folder: Path) -> Record:
+    """The record of a trained folder or a model folder. Its `corpus` is a fingerprint."""
+    if (folder / RECORD_FILE).exists():
+        record = read_record(folder / RECORD_FILE)
+        return record["training"] | {"corpus": record["corpus"]["fingerprint"]}
+    return read_record(require_output_of("a trainer", folder / TRAINING_FILE))
+
+
+def open_vectors_of(corpus: EncodedCorpus, folder: Path) -> Vectors:
+    """Another corpus may have as many words, and its vectors would pass for these."""
+    with reporting_damage(folder):
+        vectors = open_vectors(folder)
+        # The trainers of 0.1.0 did not record their corpus.
+        same = read_training(folder).get("corpus") in (None, corpus.record["fingerprint"])
+    if not same or len(vectors) != len(corpus.vocabulary):
+        raise AlcembedError(
+            f"The vectors in {folder} were trained on another corpus or min count than the "
+            "encoded one. Give the folder that they were trained on, or train them again."
+        )
+    return vectors
+
+
 def write_transform(
     path: Path,
     transform: Matrix,
@@ -64,7 +86,7 @@ def write_transform(
 
 def read_transform_settings(path: Path) -> AlcSettings:
     with np.load(path) as stored:
-        return AlcSettings.model_validate_json(stored["settings"].item())
+        return AlcSettings.model_validate_json(stored["settings"].item(), extra="ignore")
 
 
 def read_transform(path: Path, vectors: Vectors) -> Matrix:
@@ -110,7 +132,8 @@ class ModelFolder:
             vocabulary, vectors, subwords = Vocabulary.open(path), open_vectors(path), None
             if (path / SUBWORDS_FILE).exists():
                 buckets, rows = (np.load(path / n, "r") for n in (BUCKETS_FILE, SUBWORDS_FILE))
-                settings = FastTextSettings(**record["training"]["settings"])
+                stored = record["training"]["settings"]
+                settings = FastTextSettings.model_validate(stored, extra="ignore")
                 subwords = SubwordVectors(buckets, rows, settings)
         if len(vocabulary) != len(vectors):
             raise AlcembedError(

@@ -24,7 +24,7 @@ def open_space(
         return WordSpace(*read_vectors(path), chosen), None
     folder = ModelFolder.open(path, kind)
     stored = folder.record["tokenizer"]
-    own = Tokenizer(TokenizerSettings.model_validate(stored["settings"]))
+    own = Tokenizer(TokenizerSettings.model_validate(stored["settings"], extra="ignore"))
     asked = tokenizer_for(language or own.settings.language, tokenizer or own.settings.name)
     if (asked.language, asked.name) != (own.settings.language, own.settings.name):
         raise AlcembedError(

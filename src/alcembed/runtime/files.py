@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from alcembed.errors import AlcembedError
 
 Record = dict[str, Any]
 
+# It lists the names that alcembed wrote in the folder.
 FOLDER_MARK = ".alcembed"
+_LEFT_BY_TOOLS = {FOLDER_MARK, ".snakemake_timestamp", ".DS_Store"}
 
 
 def remove(path: Path) -> None:
@@ -23,20 +26,54 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _sync_names(folder: Path) -> None:
+    with suppress(OSError):  # some file systems cannot sync a folder
+        _sync(folder)
+
+
+def _flush(path: Path) -> None:
+    if path.is_symlink():
+        return
+    if path.is_dir():
+        for entry in path.iterdir():
+            _flush(entry)
+        _sync_names(path)
+    else:
+        _sync(path)
+
+
+def move_into_place(written: Path, path: Path) -> None:
+    """Rename once the content is on the disk, or a power cut could leave an empty file there."""
+    _flush(written)
+    written.replace(path)
+    _sync_names(path.parent)
+
+
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     # A fixed name lets the next attempt clear what a killed one left. It keeps the suffix,
     # from which libraries choose the format.
     scratch = path.with_name(f".partial.{path.name}")
+    former = path.with_name(f".partial.former.{path.name}")
     remove(scratch)
+    remove(former)
     try:
         yield scratch
-        if path.is_dir():
-            remove(path)
-        scratch.replace(path)
+        if path.is_dir():  # half deleted under its own name, it would pass for whole
+            path.replace(former)
+        move_into_place(scratch, path)
     finally:
         remove(scratch)
+        remove(former)
 
 
 @contextmanager
@@ -49,10 +86,21 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def require_replaceable_folder(path: Path) -> None:
-    """Only an empty folder, or one that `atomic_folder` wrote, may make way for another."""
-    ours = path.is_dir() and ((path / FOLDER_MARK).exists() or not any(path.iterdir()))
+    """Only a folder with nothing but what `atomic_folder` wrote may make way for another."""
+    mark = path / FOLDER_MARK
+    ours = path.is_dir() and (mark.exists() or not any(path.iterdir()))
     if (path.exists() and not ours) or not path.name:
         raise AlcembedError(f"{path} exists, and alcembed did not write it. Name a new folder.")
+    if mark.exists() and (written := mark.read_text("utf-8").splitlines()):
+        for added in sorted({entry.name for entry in path.iterdir()} - {*written, *_LEFT_BY_TOOLS}):
+            raise AlcembedError(f"{path / added} would be lost. Move it, or name a new folder.")
+
+
+def require_apart(output: Path | None, *inputs: Path | None) -> None:
+    """Refuse an output that would replace one of the inputs."""
+    for path in filter(None, inputs):
+        if output and path.resolve().is_relative_to(output.resolve()):
+            raise AlcembedError(f"Writing {output} would replace {path}. Name another output.")
 
 
 @contextmanager
@@ -62,7 +110,9 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     with _replacing(path) as scratch:
         scratch.mkdir()
         yield scratch
-        (scratch / FOLDER_MARK).touch()
+        require_replaceable_folder(path)
+        names = sorted(entry.name for entry in scratch.iterdir())
+        (scratch / FOLDER_MARK).write_text("\n".join(names), "utf-8")
 
 
 def write_file(path: Path, content: bytes) -> None:
@@ -78,6 +128,11 @@ def read_record(path: Path) -> Record:
     return json.loads(path.read_bytes())
 
 
+def saved_progress(resume: Path, name: str) -> Path:
+    """A path in a --resume folder, under a name that none of the user's files there will have."""
+    return resume / f"alcembed-progress.{name}"
+
+
 def clear_resume_folder(folder: Path | None) -> None:
     """Remove it once it is empty: the user may have named a folder that holds other files."""
     if folder is not None and folder.is_dir() and not any(folder.iterdir()):
@@ -91,6 +146,14 @@ def require_output_of(stage: str, path: Path) -> Path:
             f"{path.parent} has no {path.name}. Give the folder that {stage} wrote."
         )
     return path
+
+
+def require_size(path: Path, size: int, stage: str) -> None:
+    if (found := require_output_of(stage, path).stat().st_size) != size:
+        raise AlcembedError(
+            f"{path} has {found:,} bytes instead of {size:,}, so it is cut short or damaged. "
+            f"Run {stage} again."
+        )
 
 
 def sha256_of(path: Path) -> str:

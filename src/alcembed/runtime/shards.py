@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from alcembed.installation import code_fingerprint
 from alcembed.runtime.files import (
     Record,
     atomic,
     clear_resume_folder,
     read_record,
     remove,
+    saved_progress,
     write_record,
 )
 from alcembed.runtime.progress import log
@@ -96,7 +98,7 @@ def sharded_output(
     """Write to `output`, which appears only if the block succeeds, or to stdout if it is None.
 
     With `resume`, a failed attempt leaves its shards in that folder, and the next attempt with the
-    same input files and settings starts with their `state`.
+    same input files, settings and code starts with their `state`.
     """
     if output is None:
         yield Shards(sys.stdout.buffer)
@@ -105,9 +107,10 @@ def sharded_output(
         with atomic(output) as scratch, scratch.open("wb") as file:
             yield Shards(file)
     else:
-        key = {"inputs": [_identity(path) for path in inputs], "settings": settings}
+        files = [_identity(path) for path in inputs]
+        key = {"inputs": files, "settings": settings, "code": code_fingerprint()}
         resume.mkdir(parents=True, exist_ok=True)
-        written, journal = resume / "shards", resume / "shards.json"
+        written, journal = saved_progress(resume, "shards"), saved_progress(resume, "shards.json")
         with written.open("a+b") as file:
             yield _ResumableShards(file, journal, key)
         with atomic(output) as scratch:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from alcembed.runtime.files import Record, atomic, clear_resume_folder, remove
+from alcembed.installation import code_fingerprint
+from alcembed.runtime.files import Record, atomic, clear_resume_folder, remove, saved_progress
 from alcembed.runtime.progress import log
 
 DEFAULT_SECONDS = 600.0
@@ -30,8 +31,9 @@ class Snapshots:
     """
 
     def __init__(self, folder: Path | None, identity: Record, seconds: float) -> None:
-        self._path = folder and folder / "snapshot.npz"
-        self._key = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        self._path = folder and saved_progress(folder, "snapshot.npz")
+        described = json.dumps([identity, code_fingerprint()], sort_keys=True)
+        self._key = hashlib.sha256(described.encode()).hexdigest()
         self._interval = seconds
         self._last_saved = time.monotonic()
 
@@ -43,7 +45,7 @@ class Snapshots:
             # The archive's checksums show any damage before the first array is overwritten.
             with np.load(self._path) as stored:
                 if stored["key"].item() != self._key:
-                    log("Starting afresh: the snapshot is of another corpus or other settings.")
+                    log("Starting afresh: the snapshot is of another corpus, settings or code.")
                     return Position()
                 position = Position(**json.loads(stored["position"].item()))
                 saved = [stored[f"arr_{number}"] for number in range(len(arrays))]

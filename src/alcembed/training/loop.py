@@ -11,7 +11,12 @@ from alcembed.alc.equations import require_enough_words, word_weights
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import TRAINING_FILE
-from alcembed.runtime.files import atomic_folder, require_replaceable_folder, write_record
+from alcembed.runtime.files import (
+    atomic_folder,
+    require_apart,
+    require_replaceable_folder,
+    write_record,
+)
 from alcembed.runtime.progress import Advance, progress
 from alcembed.runtime.snapshots import DEFAULT_SECONDS, Position, Snapshots
 from alcembed.settings import FastTextSettings, GloveSettings, Weighting
@@ -36,6 +41,7 @@ class TrainingJob:
 
 def open_for_training(encoded: Path, output: Path, dim: int, job: TrainingJob) -> EncodedCorpus:
     """Open the corpus, and refuse now what would otherwise fail after hours of training."""
+    require_apart(output, encoded, job.resume)
     require_replaceable_folder(output)
     corpus = EncodedCorpus.open(encoded)
     weights = word_weights(corpus.vocabulary.counts, job.weighting)
@@ -73,6 +79,7 @@ def run_steps(
 
 def write_trained(
     output: Path,
+    corpus: EncodedCorpus,
     arrays: dict[str, np.ndarray],
     settings: FastTextSettings | GloveSettings,
     job: TrainingJob,
@@ -85,6 +92,7 @@ def write_trained(
         if array.dtype.kind == "f" and not largest < LARGEST_VALUE:
             raise _diverged()
     record = {
+        "corpus": corpus.record["fingerprint"],
         "settings": settings.model_dump(),
         "seconds": position.seconds,
         "threads": job.threads,

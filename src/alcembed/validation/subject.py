@@ -65,7 +65,7 @@ class Subject:
     @classmethod
     def published(cls, model: ModelFolder, corpus: EncodedCorpus, threads: int) -> Self:
         model.require_trained_on(corpus)
-        alc = AlcSettings(**model.record["alc"])
+        alc = AlcSettings.model_validate(model.record["alc"], extra="ignore")
         return cls.open(corpus, model.vectors, model.path / TRANSFORM_FILE, alc, threads)
 
     def fit_without(self, words: WordIds, contexts: Instances) -> Matrix:

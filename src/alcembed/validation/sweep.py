@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import open_vectors, read_transform_settings, reporting_damage
+from alcembed.model.folder import open_vectors_of, read_transform_settings, reporting_damage
 from alcembed.runtime.files import Record, read_record
 from alcembed.validation.instances import gather_contexts
 from alcembed.validation.reconstruction import HeldOut, reconstruct
@@ -47,7 +47,7 @@ def compare_min_counts(
         reconstruction, scores = {}, {}
         for kind, (trained, transform) in run.models.items():
             with reporting_damage(trained):
-                vectors, alc = open_vectors(trained), read_transform_settings(transform)
+                vectors, alc = open_vectors_of(corpus, trained), read_transform_settings(transform)
             subject = Subject.open(corpus, vectors, transform, alc, threads)
             scores[kind] = score_all(settings, shared.words, vectors[: len(shared)], normalize)
             [found] = gather_contexts(corpus, held_out.words, [vectors], alc.window, settings.seed)

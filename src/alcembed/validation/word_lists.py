@@ -20,7 +20,7 @@ DEFAULT_WORDS = 8
 def speller(tokens_record: Record) -> Callable[[str], str]:
     """A function that spells a user's word as the corpus does."""
     # Nothing is split, so no segmenter need be loaded.
-    settings = TokenizerSettings(**tokens_record["settings"])
+    settings = TokenizerSettings.model_validate(tokens_record["settings"], extra="ignore")
     return Tokenizer(settings.model_copy(update={"name": "whitespace"})).normalize
 
 

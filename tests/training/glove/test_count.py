@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 
+from alcembed.errors import AlcembedError
 from alcembed.runtime import shards
 from alcembed.training.glove import cells, count
 from alcembed.training.glove.cells import Cooccurrences
@@ -76,6 +77,22 @@ def test_a_second_attempt_counts_only_what_is_missing(corpus, tmp_path, monkeypa
     assert len(calls) == all_calls - 10
     assert content(tmp_path / "out") == content(tmp_path / "whole")
     assert not (tmp_path / "resume").exists()
+
+
+@pytest.mark.parametrize("memory_mb", [0.2, 100])
+def test_the_users_files_in_the_resume_folder_survive(corpus, tmp_path, memory_mb):
+    (mine := tmp_path / "mine/runs/first.csv").parent.mkdir(parents=True)
+    mine.touch()
+    count_cooccurrences(corpus, tmp_path / "out", 5, memory_mb, tmp_path / "mine")
+    assert sorted((tmp_path / "mine").rglob("*")) == [mine.parent, mine]
+
+
+def test_cells_that_are_cut_short_are_refused(corpus, tmp_path):
+    count_cooccurrences(corpus, tmp_path / "out", 5)
+    path = tmp_path / "out" / cells.CELLS_FILE
+    path.write_bytes(path.read_bytes()[:-8])
+    with pytest.raises(AlcembedError, match="cut short"):
+        Cooccurrences.open(tmp_path / "out")
 
 
 def test_sums_stay_exact_far_past_two_to_the_31():

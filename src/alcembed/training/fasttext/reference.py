@@ -66,7 +66,7 @@ def train_with_fasttext(
         BUCKETS_FILE: buckets,
         OUTPUTS_FILE: outputs[rows],
     }
-    write_trained(output, arrays, settings, job, position, METHOD)
+    write_trained(output, corpus, arrays, settings, job, position, METHOD)
 
 
 @contextmanager

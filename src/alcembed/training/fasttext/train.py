@@ -46,7 +46,7 @@ def train_fasttext(
             [trainer.model.weights],
             snapshots,
         )
-    write_trained(output, trainer.arrays(), settings, job, position, METHOD)
+    write_trained(output, corpus, trainer.arrays(), settings, job, position, METHOD)
     snapshots.discard()
 
 

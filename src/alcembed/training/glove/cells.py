@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.runtime.files import Record, read_record, require_output_of
+from alcembed.runtime.files import Record, read_record, require_output_of, require_size
 
 CELLS_FILE = "cells.bin"
 TILES_FILE = "tiles.npy"
@@ -45,7 +45,9 @@ class Cooccurrences:
     @classmethod
     def open(cls, folder: Path) -> Self:
         tiles = np.load(require_output_of("`count_cooccurrences`", folder / TILES_FILE))
-        return cls(folder / CELLS_FILE, tiles, read_record(folder / RECORD_FILE))
+        record = read_record(folder / RECORD_FILE)
+        require_size(folder / CELLS_FILE, record["cells"] * CELL.itemsize, "`count_cooccurrences`")
+        return cls(folder / CELLS_FILE, tiles, record)
 
     def map_cells(self) -> Cells:
         """A new mapping, whose pages leave this process's memory when it is dropped."""

@@ -12,8 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from alcembed.corpus.encoded import EncodedCorpus
+from alcembed.installation import code_fingerprint
 from alcembed.kernels.compile import kernel
-from alcembed.runtime.files import atomic_folder, clear_resume_folder, remove, write_record
+from alcembed.runtime.files import (
+    atomic_folder,
+    clear_resume_folder,
+    remove,
+    require_apart,
+    saved_progress,
+    write_record,
+)
 from alcembed.runtime.parallel import map_ordered
 from alcembed.runtime.progress import progress
 from alcembed.runtime.shards import sharded_output
@@ -50,9 +58,10 @@ def count_cooccurrences(
     resume: Path | None = None,
     threads: int = 1,
 ) -> None:
+    require_apart(output, encoded, resume)
     counter = _Counter(EncodedCorpus.open(encoded), window, memory_mb, threads)
     with atomic_folder(output) as folder, ThreadPoolExecutor(threads) as pool:
-        spill = (resume or folder) / "runs"
+        spill = saved_progress(resume or folder, "runs")
         if len(counter.corpus.ids) <= counter.chunk_tokens:
             whole = index_chunk(*next(counter.chunks(counter.chunk_tokens)), counter.words)
             counter.write_tiles(folder, pool, partial(counter.count_band, whole))
@@ -86,7 +95,7 @@ class _Counter:
 
     def spill_runs(self, folder: Path, pool: Executor) -> Runs:
         identity = {"corpus": self.corpus.record["fingerprint"], "window": self.window}
-        path = folder / "{corpus}-{window}.bin".format_map(identity)
+        path = folder / "{corpus}-{window}-{code}.bin".format(**identity, code=code_fingerprint())
         if not path.exists():
             with sharded_output(path, folder / "shards", [], identity) as shards:
                 # A later attempt may have more memory, but must cut the corpus as the first did.

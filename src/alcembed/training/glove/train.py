@@ -13,6 +13,7 @@ import numpy as np
 from alcembed.errors import AlcembedError
 from alcembed.kernels.rows import zero_rows
 from alcembed.model.folder import VECTORS_FILE, Vectors
+from alcembed.runtime.files import require_apart
 from alcembed.runtime.progress import Advance
 from alcembed.runtime.snapshots import Position, Snapshots
 from alcembed.settings import GloveSettings
@@ -47,6 +48,7 @@ _CELLS_A_TASK = 10_000
 def train_glove(
     encoded: Path, cooccurrences: Path, output: Path, settings: GloveSettings, job: TrainingJob
 ) -> None:
+    require_apart(output, cooccurrences)
     corpus = open_for_training(encoded, output, settings.dim, job)
     counts = Cooccurrences.open(cooccurrences)
     identity = {"corpus": corpus.record["fingerprint"], "window": settings.window}
@@ -65,7 +67,9 @@ def train_glove(
             [*trainer.words, *trainer.contexts],
             snapshots,
         )
-    write_trained(output, {VECTORS_FILE: trainer.vectors()}, settings, job, position, METHOD)
+    write_trained(
+        output, corpus, {VECTORS_FILE: trainer.vectors()}, settings, job, position, METHOD
+    )
     snapshots.discard()
 
 
