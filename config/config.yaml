@@ -48,8 +48,10 @@ overrides:
 corpora:
 #  congress: {language: en, files: [speeches.csv], text_column: text, min_count: 10}
 
-# A faster source of the dumps. Checksums still come from Wikimedia.
+# Wikimedia asks who is downloading, so give your e-mail address or web page as `contact`.
+# A mirror is a faster source of the dumps. Checksums still come from Wikimedia.
 download:
+#  contact: you@example.org
 #  mirror: https://mirror.accum.se/mirror/wikimedia.org
 
 # Where large temporary files go; by default, under work/. On a cluster, all nodes must see it.

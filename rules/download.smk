@@ -2,6 +2,7 @@
 
 ON_SUBMIT_HOST = plan.config.cluster.download_on == "submit_host"
 ORIGIN = untracked(lambda w: plan.config.download.origin)
+CONTACT = untracked(lambda w: option("--contact", plan.config.download.contact))
 
 
 rule resolve_dump:
@@ -18,12 +19,13 @@ rule resolve_dump:
     params:
         database=lambda w: plan[w.name].database,
         origin=ORIGIN,
+        contact=CONTACT,
     shell:
         """
         job {log:q} alcembed resolve_dump \
             --database {params.database:q} \
             --dump {wildcards.dump:q} \
-            --origin {params.origin:q} \
+            --origin {params.origin:q} {params.contact:q} \
             --output {output.manifest:q}
         """
 
@@ -50,12 +52,13 @@ rule refresh_dump:
         database=lambda w: plan[w.name].database,
         manifest=lambda w: plan.manifest(w.name),
         origin=ORIGIN,
+        contact=CONTACT,
     shell:
         """
         job {log:q} alcembed resolve_dump \
             --database {params.database:q} \
             --dump latest \
-            --origin {params.origin:q} \
+            --origin {params.origin:q} {params.contact:q} \
             --output {params.manifest:q}
         """
 
@@ -77,13 +80,14 @@ rule download:
         connections=1,
     params:
         origin=ORIGIN,
+        contact=CONTACT,
         mirror=untracked(lambda w: option("--mirror", plan.config.download.mirror)),
         resume=layout.resume("download", in_scratch=True),
     shell:
         """
         job {log:q} alcembed download \
             --manifest {input.manifest:q} \
-            --origin {params.origin:q} {params.mirror:q} \
+            --origin {params.origin:q} {params.contact:q} {params.mirror:q} \
             --output {output.parts:q} \
             --resume {params.resume:q}
         """

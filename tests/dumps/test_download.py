@@ -15,7 +15,7 @@ import pytest
 from typer.testing import CliRunner
 
 from alcembed.cli import build_app
-from alcembed.dumps import http
+from alcembed.dumps import http, pace
 from alcembed.dumps.settings import DownloadSettings, dump_choice
 from alcembed.errors import AlcembedError
 from tests.support.dump_server import MONTHS, Fault, dump_server
@@ -35,6 +35,7 @@ def waits(monkeypatch):
 @pytest.fixture
 def server(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ALCEMBED_CONTACT", "tests@example.org")
     for name in list(os.environ):
         if name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
@@ -57,6 +58,7 @@ DOWNLOAD = ["download", "--manifest", "manifest.json", "--output", "parts", "--r
 def run(*arguments):
     result = CliRunner().invoke(build_app(), arguments, catch_exceptions=False)
     assert result.exit_code == 0, result.output
+    return result.output
 
 
 def resolve(*arguments):
@@ -100,6 +102,7 @@ def test_reads_every_form_of_the_list(server):
     listing = f"{HASH.upper()} *{names[2]}\r\n\r\n{HASH}  ./{names[3]}\n{HASH}  _SUCCESS\n"
     listing += f"{HASH}  {names[0]}\n{HASH}  {names[1]}"
     server.files[server.folder("mtwiki") + "SHA256SUMS"] = listing.encode()
+    server.files[server.folder("mtwiki")] = " ".join(names).encode()
     assert resolve()["parts"] == [{"name": name, "sha256": HASH} for name in names]
 
 
@@ -107,7 +110,7 @@ def test_reads_every_form_of_the_list(server):
     ("listing", "cause"),
     [
         ("<html>Sign in</html>", "no checksum"),
-        ("", "no part"),
+        (f"{HASH}  _SUCCESS\n", "no part"),
         (f"{HASH}  ../../mtwiki-DATE-p1p2.xml.bz2", "unsafe file name"),
         (f"{HASH}  /tmp/mtwiki-DATE-p1p2.xml.bz2", "unsafe file name"),
         (f"{HASH}  -rf $(x) \x1b[2J", "unsafe file name"),
@@ -150,9 +153,40 @@ def test_busy_server_does_not_make_latest_an_older_month(server):
     assert (manifest["date"], len(manifest["parts"])) == (MONTHS[0], 3)
 
 
-def test_downloads_on_one_connection_with_a_user_agent(server, monkeypatch):
-    monkeypatch.setenv("ALCEMBED_CONTACT", "me@example.org")
-    download(server)
+def test_a_list_cut_anywhere_is_an_unfinished_export(server):
+    server.publish("mtwiki", PARTS, MONTHS[0])
+    path = server.folder("mtwiki", MONTHS[0]) + "SHA256SUMS"
+    whole = server.files[path]
+    line = whole.index(b"\n") + 1
+    for cut in (0, 30, line - 1, line, line + 64, line + 68, 2 * line - 9, len(whole) - 2):
+        server.files[path] = whole[:cut]
+        assert resolve()["date"] == MONTHS[1], cut
+        with pytest.raises(AlcembedError, match=r"not finished.*SHA256SUMS is (empty|cut short)"):
+            resolve("--dump", MONTHS[0])
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_list_cut_on_its_way_is_read_again_without_an_index(server, status):
+    line = server.files[server.folder("mtwiki") + "SHA256SUMS"].index(b"\n") + 1
+    server.fail("SHA256SUMS", Fault(404), Fault(cut_after=line, no_length=True))
+    server.fail("", Fault(status))
+    assert [part["name"] for part in resolve()["parts"]] == server.names
+
+
+def test_only_a_download_without_a_contact_says_how_to_set_it(server, monkeypatch):
+    resolve()
+    monkeypatch.delenv("ALCEMBED_CONTACT")
+    assert "download: {contact: " in run(*DOWNLOAD)
+    assert "contact" not in run(*DOWNLOAD, "--contact", "Zoë (me@example.org)\n")
+    assert "(Zo%C3%AB %28me@example.org%29)" in server.requests[-1][1]["User-Agent"]
+
+
+@pytest.mark.parametrize("variable", ["me@example.org", ""])
+def test_downloads_on_one_connection_with_a_user_agent(server, monkeypatch, variable):
+    monkeypatch.setenv("ALCEMBED_CONTACT", variable)
+    option = ("--contact", "overridden" if variable else "me@example.org")
+    resolve(*option)
+    download(server, *option)
     for _, headers in server.requests:
         assert re.fullmatch(r"alcembed/\S+ \(me@example.org\) httpx/\S+", headers["User-Agent"])
     assert server.most_connections == 1
@@ -179,6 +213,33 @@ def test_resumes_after_silence(server, monkeypatch):
     assert ranges(server, server.names[0])[-1] == "bytes=500-"
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [{"trickle": "body"}, {"trickle": "body", "no_length": True}, {"trickle": "headers"}],
+    ids=str,
+)
+@pytest.mark.parametrize("asked_for", ["list", "part"])
+def test_trickling_server_is_given_up(server, monkeypatch, asked_for, fault):
+    if asked_for == "part":
+        resolve()
+    else:
+        server.fail("SHA256SUMS", Fault(404))  # this month's
+    monkeypatch.setattr(pace, "WINDOW_SECONDS", 0.2)
+    name = server.names[0] if asked_for == "part" else "SHA256SUMS"
+    server.fail(name, *(Fault(**fault) for _ in range(http.FEW_ATTEMPTS)))
+    with pytest.raises(AlcembedError, match=r"slower than 5 kB/s.*`download.mirror`"):
+        download(server)
+    monkeypatch.setattr(pace, "WINDOW_SECONDS", 60)
+    download(server)
+
+
+def test_a_few_bytes_for_each_connection_are_no_progress(server):
+    server.fail(server.names[0], *(Fault(cut_after=10) for _ in range(50)))
+    with pytest.raises(AlcembedError, match="keeps failing"):
+        download(server)
+    assert len(server.requests_for(server.names[0])) == http.ATTEMPTS
+
+
 def test_server_that_ignores_ranges(server):
     server.fail(server.names[0], Fault(cut_after=500), Fault(ignore_range=True))
     download(server)
@@ -201,6 +262,27 @@ def test_next_run_fetches_only_what_is_missing(server):
     assert [ranges(server, name) for name in server.names] == [[], ["bytes=500-"], [None]]
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        Fault(200, {"Content-Type": "text/html; charset=utf-8"}),
+        Fault(200, body=b"<html>Sign in</html>" * 100),
+        Fault(200, body=b""),
+        Fault(206, {"Content-Type": "text/html", "Content-Range": "bytes 500-517/518"}),
+        Fault(206, {"Content-Range": "bytes 0-17/18"}),
+    ],
+    ids=["page", "unlabelled page", "nothing", "range of a page", "another range"],
+)
+def test_something_else_during_a_resume_keeps_the_partial_file(server, fault):
+    partial = interrupt(server)
+    server.fail(server.names[1], *[fault] * http.FEW_ATTEMPTS)
+    with pytest.raises(AlcembedError, match=r"came in its place.*sign in"):
+        download(server)
+    assert partial.read_bytes() == PARTS[1][:500]
+    download(server)
+    assert set(ranges(server, server.names[1])) == {"bytes=500-"}
+
+
 @pytest.mark.parametrize("damaged", [b"x" * 500, b"x" * 300_000], ids=["short", "long"])
 def test_damaged_partial_file_starts_afresh(server, damaged):
     interrupt(server).write_bytes(damaged)
@@ -213,7 +295,7 @@ def test_damaged_partial_file_starts_afresh(server, damaged):
     [
         ([Fault(corrupt=True)] * 2, "wrong SHA-256 hash.*again"),
         ([Fault(404)], "expire.*refresh"),
-        ([Fault(403)], "refused.*ALCEMBED_CONTACT"),
+        ([Fault(403)], "refused.*download.contact"),
         ([Fault(429, {"Retry-After": "86400"})], "HTTP 429.*again later"),
     ],
 )
@@ -262,7 +344,7 @@ def test_parts_come_from_the_mirror_and_hashes_from_the_origin(server):
     with dump_server() as mirror:
         mirror.publish("mtwiki", PARTS)
         download(server, "--mirror", mirror.url)
-    assert {path.rpartition("/")[2] for path, _ in server.requests} == {"SHA256SUMS"}
+    assert {path.rpartition("/")[2] for path, _ in server.requests} == {"SHA256SUMS", ""}
     assert [path.rpartition("/")[2] for path, _ in mirror.requests] == server.names
 
 

@@ -26,6 +26,9 @@ class Fault:
     stall_seconds: float = 0
     corrupt: bool = False
     ignore_range: bool = False
+    body: bytes = b"<html>Error</html>"  # goes with `status`
+    no_length: bool = False
+    trickle: str = ""  # "headers" or "body"
 
 
 class DumpServer(ThreadingHTTPServer):
@@ -49,7 +52,7 @@ class DumpServer(ThreadingHTTPServer):
         folder = self.folder(database, date)
         names = [f"{database}-{date}-p{5 * n + 1}p{5 * n + 5}.xml.bz2" for n in range(len(parts))]
         named = dict(zip(names, parts, strict=True))
-        self.files[folder] = b"<html>Index</html>"
+        self.files[folder] = "".join(f'<a href="{n}">{n}</a>\n' for n in names).encode()
         self.files.update({folder + name: content for name, content in named.items()})
         if finished:
             lines = (f"{hashlib.sha256(named[n]).hexdigest()}  {n}\n" for n in sorted(names))
@@ -96,16 +99,28 @@ class _Handler(BaseHTTPRequestHandler):
         status, body = self._answer(server.files.get(path), fault)
         threading.Event().wait(server.delay_seconds)
         self.send_response(status)
-        for name, value in {"Content-Length": len(body), **fault.headers}.items():
+        length = {"Connection": "close"} if fault.no_length else {"Content-Length": len(body)}
+        for name, value in (length | fault.headers).items():
             self.send_header(name, value)
+        if fault.trickle == "headers":
+            self.flush_headers()
+            return self._trickle(b"X-Padding: " + b"x" * 1000)
         self.end_headers()
+        if fault.trickle == "body":
+            return self._trickle(body[:1000])
         self.wfile.write(body[: fault.cut_after])
         threading.Event().wait(fault.stall_seconds)
         self.close_connection = self.close_connection or fault.cut_after is not None
 
+    def _trickle(self, content):
+        for byte in content:
+            self.wfile.write(bytes([byte]))
+            threading.Event().wait(0.02)
+        self.close_connection = True
+
     def _answer(self, content, fault):
         if fault.status or content is None:
-            return fault.status or 404, b"<html>Error</html>"
+            return fault.status or 404, fault.body
         if fault.corrupt:
             content = content[:-1] + bytes([content[-1] ^ 1])
         wanted = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))

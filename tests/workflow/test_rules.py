@@ -98,7 +98,11 @@ def for_news(**settings):
 CHANGES = {
     "how, not what": (
         {
-            "download": {"origin": "http://127.0.0.1:9", "mirror": "http://127.0.0.1:9"},
+            "download": {
+                "origin": "http://127.0.0.1:9",
+                "mirror": "http://127.0.0.1:9",
+                "contact": "Jo O'Neil <jo@example.org>",
+            },
             "scratch": "elsewhere",
             "cooccurrence_memory_mb": 100,
             "snapshot_minutes": 1,

@@ -6,7 +6,13 @@ from typing import Annotated
 import typer
 
 from alcembed.cli.options import STAGES
-from alcembed.dumps.settings import ORIGIN_VARIABLE, DownloadSettings, dump_choice
+from alcembed.dumps.settings import (
+    CONTACT_VARIABLE,
+    NO_CONTACT,
+    ORIGIN_VARIABLE,
+    DownloadSettings,
+    dump_choice,
+)
 from alcembed.errors import AlcembedError, import_extra
 from alcembed.runtime.files import write_record
 from alcembed.runtime.progress import log
@@ -21,12 +27,29 @@ Origin = Annotated[
         show_default="Wikimedia",
     ),
 ]
+Contact = Annotated[
+    str | None,
+    typer.Option(
+        help="Your e-mail address or web page, which Wikimedia asks for. "
+        "ALCEMBED_CONTACT overrides it."
+    ),
+]
 
 
-def _sources(origin: str | None, mirror: str | None = None) -> DownloadSettings:
+def _sources(
+    origin: str | None, contact: str | None, mirror: str | None = None
+) -> DownloadSettings:
     import_extra("httpx", "workflow", "Downloading")
-    urls = {"origin": os.environ.get(ORIGIN_VARIABLE) or origin, "mirror": mirror}
-    return validated(DownloadSettings, {key: url for key, url in urls.items() if url}, "download")
+    given = {
+        "origin": os.environ.get(ORIGIN_VARIABLE) or origin,
+        "contact": (os.environ.get(CONTACT_VARIABLE) or contact or "").strip(),
+        "mirror": mirror,
+    }
+    if not given["contact"]:
+        log(NO_CONTACT)
+    return validated(
+        DownloadSettings, {key: text for key, text in given.items() if text}, "download"
+    )
 
 
 @app.command("resolve_dump", rich_help_panel=STAGES)
@@ -35,9 +58,10 @@ def resolve_dump(
     output: Annotated[Path, typer.Option(help="JSON file for the manifest.")],
     dump: Annotated[str, typer.Option(help="`latest`, or a date such as 2026-12-01.")] = "latest",
     origin: Origin = None,
+    contact: Contact = None,
 ) -> None:
     """Find a Wikipedia's dump, and record its date, parts and hashes in a manifest."""
-    settings = _sources(origin)
+    settings = _sources(origin, contact)
 
     from alcembed.dumps import manifest
 
@@ -59,6 +83,7 @@ def download(
     manifest: Annotated[Path, typer.Option(help="The file that `resolve_dump` wrote.")],
     output: Annotated[Path, typer.Option(help="Folder that appears once it has every part.")],
     origin: Origin = None,
+    contact: Contact = None,
     mirror: Annotated[
         str | None, typer.Option(help="URL like the origin's, tried before it.")
     ] = None,
@@ -68,7 +93,7 @@ def download(
     ] = None,
 ) -> None:
     """Download the parts of a dump, resuming partial files and checking every hash."""
-    settings = _sources(origin, mirror)
+    settings = _sources(origin, contact, mirror)
 
     from alcembed.dumps import download as stage
     from alcembed.dumps.manifest import read_manifest

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import httpx
 
-from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_retries
+from alcembed.dumps.http import WAY_ROUND, NotFound, WrongReply, open_client, shown, with_retries
 from alcembed.dumps.manifest import expired
+from alcembed.dumps.pace import paced_get
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import (
@@ -60,7 +61,7 @@ def _link_or_copy(source: Path, target: Path) -> None:
 def _fetch_all(manifest: Record, settings: DownloadSettings, files: dict[str, Path]) -> None:
     database, date = manifest["database"], manifest["date"]
     mirror = settings.mirror
-    with open_client() as client:
+    with open_client(settings.contact) as client:
         for number, (name, file) in enumerate(files.items(), 1):
             if file.exists() and _is_intact(file):
                 continue
@@ -93,22 +94,35 @@ def _fetch(client: httpx.Client, url: str, file: Path, task: str) -> None:
 
 
 def _receive(client: httpx.Client, url: str, file: Path, task: str) -> None:
-    """Add to the file what it lacks."""
+    """Add to the file what it lacks. No reply takes away what it has."""
     have = _size(file)
-    headers = {"Range": f"bytes={have}-"} if have else {}
-    with client.stream("GET", url, headers=headers) as response:
+    with paced_get(client, url, {"Range": f"bytes={have}-"} if have else None) as response:
         if have and response.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
             return
-        if response.raise_for_status().status_code != httpx.codes.PARTIAL_CONTENT:
-            have = 0
-        total = have + int(response.headers.get("Content-Length", 0))
-        with (
-            file.open("ab" if have else "wb") as stored,
-            progress(task, total / 1e6, "MB", have / 1e6) as advance,
-        ):
-            for chunk in response.iter_bytes():
-                stored.write(chunk)
-                advance(len(chunk) / 1e6)
+        if "html" in response.raise_for_status().headers.get("Content-Type", "").lower():
+            raise WrongReply("a web page came in its place")
+        if not have or response.headers.get("Content-Range", "").startswith(f"bytes {have}-"):
+            _append(response, file, task)
+            return
+        # This is the whole part, from a server that ignores ranges, or else no part at all.
+        fresh = file.with_name(f"fresh{_SUFFIX}")
+        fresh.unlink(missing_ok=True)
+        try:
+            _append(response, fresh, task)
+            if sha256_of(fresh) != file.stem:
+                raise WrongReply("something else came in its place")
+            fresh.replace(file)
+        finally:
+            fresh.unlink(missing_ok=True)
+
+
+def _append(response: httpx.Response, file: Path, task: str) -> None:
+    have = _size(file)
+    total = have + int(response.headers.get("Content-Length", 0))
+    with file.open("ab") as stored, progress(task, total / 1e6, "MB", have / 1e6) as advance:
+        for chunk in response.iter_bytes():
+            stored.write(chunk)
+            advance(len(chunk) / 1e6)
 
 
 def _size(file: Path) -> int:

@@ -1,26 +1,25 @@
 """Polite and patient requests: one connection, a proper User-Agent, and retries."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
-from time import sleep, time
+from time import monotonic, sleep, time
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
+from alcembed.dumps.pace import SLOWEST_BYTES_PER_SECOND, Trickle
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
 
-CONTACT_VARIABLE = "ALCEMBED_CONTACT"
 WAY_ROUND = "download the dump yourself and list its files under `dump_files`"
 
 ATTEMPTS = 9
-# A host that cannot be reached at all is seldom back within minutes, so say so soon.
-CONNECT_ATTEMPTS = 3
+# A host that is out of reach, trickles or sends something else is seldom mended within minutes.
+FEW_ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 3600.0
 SILENCE_SECONDS = 60.0
@@ -34,14 +33,22 @@ class NotFound(AlcembedError):
     """The server has no such file. Callers know best what that means."""
 
 
+class Refused(AlcembedError):
+    """The server has answered, and will not give the file."""
+
+
+class WrongReply(httpx.HTTPError):
+    """The server reports success, but sends something else, such as a page for signing in."""
+
+
 @contextmanager
-def open_client() -> Iterator[httpx.Client]:
-    contact = os.environ.get(CONTACT_VARIABLE) or "research tool for word embeddings"
-    agent = f"alcembed/{version('alcembed')} ({quote(contact, ' @:/+;')}) httpx/{httpx.__version__}"
+def open_client(contact: str | None) -> Iterator[httpx.Client]:
+    comment = quote(contact or "research tool for word embeddings", " @:/+;,<>?=&%#'")
+    agent = f"alcembed/{version('alcembed')} ({comment}) httpx/{httpx.__version__}"
     try:
         client = httpx.Client(
             headers={"User-Agent": agent, "Accept-Encoding": "identity"},
-            limits=httpx.Limits(max_connections=1),
+            limits=httpx.Limits(max_connections=1, max_keepalive_connections=0),
             timeout=httpx.Timeout(SILENCE_SECONDS, connect=15),
             follow_redirects=True,
         )
@@ -61,14 +68,20 @@ def shown(url: str) -> str:
 def with_retries(
     url: str, request: Callable[[], Result], received: Callable[[], int] = lambda: 0
 ) -> Result:
-    """Repeat `request` while it fails in a way that may pass, or while `received` keeps growing."""
-    most_received = received()
+    """Repeat `request` while it fails in a way that may pass, or while `received` grows apace."""
+    before, started = received(), monotonic()
 
     def wait(state: RetryCallState) -> float:
-        nonlocal most_received
-        if received() > most_received:
-            most_received, state.attempt_number = received(), 1
+        # A few bytes for each connection would otherwise keep us going for ever.
+        seconds = monotonic() - started + FIRST_WAIT_SECONDS
+        if received() - before >= SLOWEST_BYTES_PER_SECOND * seconds:
+            state.attempt_number = 1
         return _retry_after(_error(state)) or FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)
+
+    def attempt() -> Result:
+        nonlocal before, started
+        before, started = received(), monotonic()
+        return request()
 
     retrying = Retrying(
         retry=retry_if_exception_type(httpx.HTTPError),
@@ -84,7 +97,7 @@ def with_retries(
         reraise=True,
     )
     try:
-        return retrying(request)
+        return retrying(attempt)
     except httpx.HTTPError as error:
         raise _explained(shown(url), error) from error
 
@@ -102,8 +115,8 @@ def _is_busy(error: httpx.HTTPError) -> bool:
 
 
 def _attempts_for(error: httpx.HTTPError) -> int:
-    if isinstance(error, _UNREACHABLE):
-        return CONNECT_ATTEMPTS
+    if isinstance(error, (*_UNREACHABLE, Trickle, WrongReply)):
+        return FEW_ATTEMPTS
     return ATTEMPTS if _is_busy(error) or isinstance(error, httpx.TransportError) else 1
 
 
@@ -130,12 +143,17 @@ def _explained(url: str, error: httpx.HTTPError) -> AlcembedError:
         return AlcembedError(
             f"No connection to {url} ({cause}). Check the network and HTTPS_PROXY, or {WAY_ROUND}."
         )
+    if isinstance(error, WrongReply):
+        return AlcembedError(
+            f"The server does not send {url} ({cause}). It may be under maintenance, or your "
+            "network may want you to sign in. Run again later, which goes on where this stopped."
+        )
     if _attempts_for(error) > 1:
         return AlcembedError(
             f"The server keeps failing on {url} ({cause}). Run again later, which goes on where "
             "this stopped, or set `download.mirror`."
         )
-    return AlcembedError(
+    return Refused(
         f"The server refused {url} ({cause}). Check `download.origin`, put your e-mail address "
-        f"in {CONTACT_VARIABLE} for Wikimedia to see, or {WAY_ROUND}."
+        f"in `download.contact` for Wikimedia to see, or {WAY_ROUND}."
     )

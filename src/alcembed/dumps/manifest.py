@@ -6,11 +6,14 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
+import regex
 
-from alcembed.dumps.http import WAY_ROUND, NotFound, open_client, shown, with_retries
+from alcembed.dumps.http import WAY_ROUND, NotFound, Refused, open_client, shown, with_retries
+from alcembed.dumps.pace import paced_get
 from alcembed.dumps.settings import DownloadSettings
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, read_record
+from alcembed.runtime.progress import log
 
 MONTHS_SEARCHED = 12
 # English lists about 2 kB.
@@ -21,17 +24,25 @@ _PLAIN_NAME = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 _PART_NAME = re.compile(r"(\w+)-(\d{4}-\d\d-\d\d)-((?:[pr]\d+)+)\.xml\.bz2", re.ASCII)
 
 
+class _Unfinished(Exception):
+    """The list of an export is there, but not all of it."""
+
+
 def resolve_dump(database: str, dump: str, settings: DownloadSettings) -> Record:
     """The manifest of the export of that date, or of the newest finished one for `latest`."""
     if not re.fullmatch(r"[a-z0-9_]+", database):
         raise AlcembedError(f"`{database}` is not a database's name, such as mtwiki.")
-    with open_client() as client:
+    with open_client(settings.contact) as client:
         for date in recent_months() if dump == "latest" else [dump]:
             folder = settings.origin.format(db=database, date=date)
-            listing = _read(client, folder + "SHA256SUMS")
-            if listing is not None:
-                parts = _parse(listing, database, date, shown(folder + "SHA256SUMS"))
-                return {"database": database, "date": date, "parts": parts}
+            try:
+                if parts := _listed_parts(client, folder, database, date):
+                    return {"database": database, "date": date, "parts": parts}
+            except _Unfinished as error:
+                cause = f"{shown(folder)}SHA256SUMS {error}"
+                if dump != "latest":
+                    raise _not_finished(database, dump, cause) from error
+                log(f"{cause}, so that export is not finished; going back a month")
         if dump == "latest":
             raise AlcembedError(
                 f"No finished export of {database} in the last {MONTHS_SEARCHED} months, back to "
@@ -39,11 +50,40 @@ def resolve_dump(database: str, dump: str, settings: DownloadSettings) -> Record
                 f"{WAY_ROUND}."
             )
         if dump >= next(recent_months()) or _read(client, folder) is not None:
-            raise AlcembedError(
-                f"The {dump} export of {database} is not finished: {shown(folder)} has no "
-                f"SHA256SUMS. Wait for it, set `dump: latest`, or {WAY_ROUND}."
-            )
+            raise _not_finished(database, dump, f"{shown(folder)} has no SHA256SUMS")
     raise expired(database, dump, folder)
+
+
+def _listed_parts(client: httpx.Client, folder: str, database: str, date: str) -> list[Record]:
+    """All parts of the export in `folder`, or none if it has no list."""
+    listing = _read(client, folder + "SHA256SUMS")
+    if listing is None:
+        return []
+    if not listing.strip():
+        raise _Unfinished("is empty")
+    part_name = rf"{database}-{date}-(?:[pr]\d+)+\.xml\.bz2"
+    last_line = listing.rpartition("\n")[2]
+    begun = regex.fullmatch(rf"[0-9a-fA-F]{{64}} [ *]?(?:\./)?{part_name}", last_line, partial=True)
+    if last_line and begun and begun.partial:
+        raise _Unfinished("is cut short within a line")
+    parts = _parse(listing, database, date, shown(folder + "SHA256SUMS"))
+    # A list that is cut between two lines looks whole. Only the folder's index can tell.
+    try:
+        in_folder = set(re.findall(rf"{part_name}(?![\w.])", _read(client, folder) or ""))
+    except Refused:
+        in_folder = set()
+    if not in_folder:
+        log(f"{shown(folder)} has no index of its files, against which to check SHA256SUMS")
+    if missing := in_folder - {part["name"] for part in parts}:
+        raise _Unfinished(f"is cut short (it lacks {min(missing)})")
+    return parts
+
+
+def _not_finished(database: str, date: str, cause: str) -> AlcembedError:
+    return AlcembedError(
+        f"The {date} export of {database} is not finished: {cause}. "
+        f"Wait for it, set `dump: latest`, or {WAY_ROUND}."
+    )
 
 
 def expired(database: str, date: str, url: str) -> AlcembedError:
@@ -74,21 +114,24 @@ def read_manifest(path: Path) -> Record:
 
 
 def _read(client: httpx.Client, url: str) -> str | None:
-    """The start of a small text file, or None if the server has none."""
+    """A small text file, or None if the server has none."""
 
-    def request() -> str:
+    def request() -> tuple[bytes, bool]:
         body = b""
-        with client.stream("GET", url) as response:
+        with paced_get(client, url) as response:
             for chunk in response.raise_for_status().iter_bytes():
                 body += chunk
                 if len(body) > LONGEST_LIST_BYTES:
                     raise _unexpected(shown(url), f"is over {LONGEST_LIST_BYTES:,} bytes long")
-        return body.decode("utf-8-sig", "replace")
+        return body, "Content-Length" in response.headers or "Transfer-Encoding" in response.headers
 
     try:
-        return with_retries(url, request)
+        body, has_marked_end = with_retries(url, request)
+        if not has_marked_end:  # a broken connection then looks like the end of the file
+            body = max(body, with_retries(url, request)[0], key=len)
     except NotFound:
         return None
+    return body.decode("utf-8-sig", "replace")
 
 
 def _parse(listing: str, database: str, date: str, source: str) -> list[Record]:

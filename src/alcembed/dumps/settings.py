@@ -10,7 +10,13 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from alcembed.settings import Settings
 
 ORIGIN_VARIABLE = "ALCEMBED_DUMP_ORIGIN"
+CONTACT_VARIABLE = "ALCEMBED_CONTACT"
 WIKIMEDIA_LAYOUT = "other/mediawiki_content_current/{db}/{date}/xml/bzip2/"
+NO_CONTACT = (
+    "Wikimedia asks who is downloading, and may refuse those who do not say. Give your e-mail "
+    "address or web page as `download: {contact: you@example.org}` in the config, or in "
+    f"{CONTACT_VARIABLE}. Setting it re-runs nothing."
+)
 
 
 def _folder_template(url: str) -> str:
@@ -44,6 +50,11 @@ DumpChoice = Annotated[str, BeforeValidator(dump_choice)]
 
 
 class DownloadSettings(Settings):
+    contact: str | None = Field(
+        None,
+        description="Your e-mail address or web page. Wikimedia asks for one in the User-Agent "
+        f"of every request. The variable {CONTACT_VARIABLE} overrides it.",
+    )
     origin: FolderTemplate = Field(
         f"https://dumps.wikimedia.org/{WIKIMEDIA_LAYOUT}",
         description="Folder of one dump, with `{db}` and `{date}`. Checksums always come from "
