@@ -31,11 +31,12 @@ SPACE, NEWLINE = ord(" "), ord("\n")
     DIGIT_SEPARATOR,
     COLON,
     QUOTE,
-) = range(15)
-KIND_COUNT = QUOTE + 1
+    STAR_OR_SLASH,
+) = range(16)
+KIND_COUNT = STAR_OR_SLASH + 1
 
 # Han, kana and Hangul, with the length and repeat signs that Unicode assigns to no script.
-_EAST_ASIAN = "[[[:Hani:][:Hira:][:Kana:][:Hang:]]&[[:L:][:Nl:]][ーｰﾞﾟ〆〱-〵]]"
+_EAST_ASIAN = "[[[:Hani:][:Hira:][:Kana:][:Hang:]]&[[:L:][:Nl:]][ー〆〱-〵]]"
 # Unicode lists four Burmese particles as punctuation.
 _BURMESE_PARTICLES = r"[\u104c-\u104f]"
 _UNSPACED = f"[{_EAST_ASIAN}{_BURMESE_PARTICLES}[[:Line_Break=Complex_Context:]&[[:L:][:M:]]]]"
@@ -52,11 +53,12 @@ _MEMBERS = {
     JOINER: r"[\u200c\u200d]",
     HYPHEN: r"[\-_‒–\u058a\u05be]",
     APOSTROPHE: r"[\']",
-    DOT: r"[.．\u2024]",
+    DOT: r"[.\u2024]",
     MIDDLE_DOT: "[·‧]",
     DIGIT_SEPARATOR: r"[,⁄\u060c\u066b\u066c]",
     COLON: r"[\:]",
     QUOTE: '["]',
+    STAR_OR_SLASH: "[*/]",
 }
 
 
@@ -66,7 +68,8 @@ def ranges_of(unicode_set: str) -> list[tuple[int, int]]:
 
 
 @cache
-def _table(*members: tuple[int, str]) -> NDArray[np.uint8]:
+def table_of(*members: tuple[int, str]) -> NDArray[np.uint8]:
+    """For each code point, the value of the last set that has it, or else zero."""
     table = np.zeros(0x110000, np.uint8)
     for value, unicode_set in members:
         for first, last in ranges_of(unicode_set):
@@ -75,12 +78,12 @@ def _table(*members: tuple[int, str]) -> NDArray[np.uint8]:
 
 
 def kinds_of(codes: Codes) -> NDArray[np.uint8]:
-    return _table(*_MEMBERS.items()).take(codes)
+    return table_of(*_MEMBERS.items()).take(codes)
 
 
 def is_unspaced(codes: Codes) -> NDArray[np.bool_]:
     """Whether each character is of a script in which only a segmenter can find the words."""
-    return _table((True, _UNSPACED)).take(codes).view(np.bool_)
+    return table_of((True, _UNSPACED)).take(codes).view(np.bool_)
 
 
 def to_codes(text: str) -> Codes:

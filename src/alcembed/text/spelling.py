@@ -1,64 +1,95 @@
-"""One spelling for each word: lower case, NFC, plain apostrophes, nothing invisible."""
+"""One spelling for each word: lower case, NFC, nothing invisible, and the language's own folds."""
 
 import re
+from functools import cache
 
 import icu
 import numpy as np
 
-from alcembed.text.characters import MARK, SPACE, Codes, kinds_of, ranges_of, to_codes, to_text
+from alcembed.text.character_map import CharacterMap
+from alcembed.text.characters import Codes, Positions, table_of, to_codes, to_text
+from alcembed.text.folds import Fold, apply_folds, folds_of
+from alcembed.text.look_alikes import LookAlikes
 
 # Unicode's own limit for stream-safe text. NFC takes quadratic time to sort a letter's marks.
 MOST_MARKS = 30
 
-_PLAIN = {"’": "'", "‘": "'", "\u05f3": "'", "\u05f4": '"', "\u2010": "-", "\u2011": "-"}
-# Armenian writes its stress, exclamation and question marks inside the word.
-_DROPPED = r"[[:Default_Ignorable_Code_Point:][\u055b\u055c\u055e]-[\u200b-\u200d]]"
-# The libraries that see the text next stop at a null, and differ on what a space is.
-_BLANKED = r"[[:Cc:][:White_Space:]-[\u000a]]"
-_SURROGATES = slice(0xD800, 0xE000)
-_NOTHING = 0
-
-
-def _replacement_table() -> Codes:
-    table = np.arange(0x110000, dtype=np.uint32)
-    for unicode_set, replacement in ((_DROPPED, _NOTHING), (_BLANKED, SPACE)):
-        for first, last in ranges_of(unicode_set):
-            table[first : last + 1] = replacement
-    table[_SURROGATES] = SPACE
-    for fancy, plain in _PLAIN.items():
-        table[ord(fancy)] = ord(plain)
-    return table
-
-
-_REPLACEMENTS = _replacement_table()
-_REPEATED_JOINERS = re.compile("([\u200c\u200d])[\u200c\u200d]+")
+# A text without these is in NFC already.
+_MAY_COMPOSE = "[[:M:][:^NFC_Quick_Check=Yes:]]"
+_REPEATED_JOINERS = {joiner: re.compile(f"{joiner}[\u200c\u200d]+") for joiner in "\u200c\u200d"}
 
 # Alphabets with a dotted and a dotless i.
 _TURKISH_CASE = {"az", "crh", "diq", "gag", "tr"}
 # An Irish prefix before a capital vowel takes a hyphen in lower case: nÉan, n-éan.
 _IRISH_PREFIX = re.compile(r"\b([nt])(?=[AEIOUÁÉÍÓÚ])")
-# Uzbek's letters oʻ and gʻ are mostly typed with an apostrophe.
-_UZBEK_LETTER = re.compile(r"(?<=[og])'(?=\w)")
-# Languages whose apostrophe is often typed as the look-alike letter ʼ.
-_LETTER_APOSTROPHE = {"be", "br", "uk", "uz"}
 
 _NFC = icu.Normalizer2.getNFCInstance()
+_NFD = icu.Normalizer2.getNFDInstance()
+_NFKC = icu.Normalizer2.getNFKCInstance()
 _ROOT = icu.Locale.getRoot()
 
 
-def respell(text: str, language: str) -> str:
-    codes = _REPLACEMENTS.take(to_codes(text))
-    text = to_text(_without_piled_marks(codes if codes.all() else codes[codes != _NOTHING]))
-    if "\u200c" in text or "\u200d" in text:
-        text = _REPEATED_JOINERS.sub(r"\1", text)
-    text = _NFC.normalize(_lower(text, language))
-    if language in _LETTER_APOSTROPHE:
-        text = text.replace("ʼ", "'")
-    return _UZBEK_LETTER.sub("ʻ", text) if language == "uz" else text
+class Speller:
+    def __init__(self, language: str) -> None:
+        self._language = language
+        look_alikes = folds_of(language, "look-alike")
+        self._look_alikes = LookAlikes(look_alikes) if look_alikes else None
+        # Folds of single characters cost nothing, since every character is looked up anyway.
+        replacements: dict[int, str] = {}
+        self._folds: list[Fold] = []
+        for fold in folds_of(language, "spelling"):
+            if _stands_alone(fold) and all(fold.source not in each.source for each in self._folds):
+                replacements[ord(fold.source)] = fold.target
+            else:
+                self._folds.append(fold)
+        self._lowers_in_context = language in {*_TURKISH_CASE, "ga"}
+        if not self._lowers_in_context:
+            replacements |= _small_letters()
+        plain = _compatibility_forms(folds_of(language, "compatibility"))
+        self._characters = CharacterMap(
+            replacements | {code: form.translate(replacements) for code, form in plain.items()}
+        )
+
+    def __call__(self, text: str) -> str:
+        codes = to_codes(text)
+        if self._look_alikes:
+            codes = self._look_alikes.replace(codes)
+        codes = self._characters.apply(codes)
+        unsettled = np.flatnonzero(table_of((True, _MAY_COMPOSE)).take(codes).view(np.bool_))
+        text = to_text(_without_piled_marks(codes, unsettled))
+        for joiner, repeated in _REPEATED_JOINERS.items():
+            if joiner in text:
+                text = repeated.sub(joiner, text)
+        if self._lowers_in_context or "Σ" in text or "\u0307" in text:
+            text = _NFC.normalize(_lower(text, self._language))
+        elif unsettled.size:
+            text = _NFC.normalize(text)
+        return apply_folds(text, self._folds)
 
 
-def _without_piled_marks(codes: Codes) -> Codes:
-    marks = np.flatnonzero(kinds_of(codes) == MARK)
+def _stands_alone(fold: Fold) -> bool:
+    """Whether it is of one character that neither its neighbours, its case nor NFC can affect."""
+    source = fold.source
+    is_plain = len(source) == 1 and source.upper() == source and _NFD.isNormalized(source)
+    return is_plain and not fold.after and not fold.before
+
+
+@cache
+def _compatibility_forms(sets: tuple[Fold, ...]) -> dict[int, str]:
+    signs = [sign for each in sets for sign in icu.UnicodeSet(each.source)]
+    # Unicode puts a space under a lone mark. A sign for a whole phrase needs one on each side.
+    forms = {ord(sign): _NFKC.normalize(sign).lstrip(" ") for sign in signs}
+    return {code: f" {form} " if " " in form else form for code, form in forms.items()}
+
+
+@cache
+def _small_letters() -> dict[int, str]:
+    """All but the sigma, whose small form depends on its place in the word."""
+    capitals = "[[:Changes_When_Lowercased:]-[Σ]]"
+    return {ord(capital): _lower(capital, "") for capital in icu.UnicodeSet(capitals)}
+
+
+def _without_piled_marks(codes: Codes, marks: Positions) -> Codes:
     surplus = marks[MOST_MARKS:][marks[MOST_MARKS:] - marks[:-MOST_MARKS] == MOST_MARKS]
     return np.delete(codes, surplus) if surplus.size else codes
 

@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
+from alcembed.text.addresses import without_addresses
 from alcembed.text.characters import to_codes
+from alcembed.text.folds import apply_folds, folds_of
+from alcembed.text.line_breaks import LINE_SEPARATOR, join_broken_words
 from alcembed.text.segmenters import Segmenter, icu_segmenter, insert_spaces, mecab_segmenter
 from alcembed.text.settings import TokenizerSettings, require_tokenizer
-from alcembed.text.spelling import respell
+from alcembed.text.spelling import Speller
 from alcembed.text.words import keep_words
 
 # Small enough for a batch's arrays to stay in the processor's cache.
 _BATCH_CHARACTERS = 1 << 17
-# OpenCC's plain `s2t` gives 爲 and 裏, where traditional text has 為 and 裡.
-_OPENCC_PROFILES = {"traditional": "s2tw", "simplified": "tw2s"}
 
 
 class Tokenizer:
@@ -21,16 +22,25 @@ class Tokenizer:
         _keep_freed_memory()
         self.settings = settings
         self._segmenter = _load_segmenter(settings, fetched)
+        self._respell = Speller(settings.language)
         self._chinese = None
         if settings.language == "zh":
-            from opencc import OpenCC
+            from alcembed.text.chinese import ChineseConverter
 
-            self._chinese = OpenCC(_OPENCC_PROFILES[settings.script])
+            self._chinese = ChineseConverter(settings.script)
 
     def normalize(self, text: str) -> str:
         """The spelling that tokens have, with nothing split and no punctuation removed."""
-        text = respell(text, self.settings.language)
-        return self._chinese.convert(text) if self._chinese else text
+        text = self._respell(text)
+        return self._chinese(text) if self._chinese else text
+
+    def keys(self, tokens: list[str]) -> list[str]:
+        """For each token, a spelling that it shares with the other right spellings of its word."""
+        folds = folds_of(self.settings.language, "look-up")
+        if not tokens or not (folds or self._chinese):
+            return tokens
+        text = apply_folds("\n".join(tokens), folds)
+        return (self._chinese.convert_all(text) if self._chinese else text).split("\n")
 
     def __call__(self, text: str) -> list[str]:
         return self.lines([text])[0].split()
@@ -42,14 +52,19 @@ class Tokenizer:
         for end, text in enumerate(texts, 1):
             size += len(text) + 1
             if size >= _BATCH_CHARACTERS or end == len(texts):
-                batch = "\n".join([text.replace("\n", " ") for text in texts[start:end]])
-                lines += self.split_lines(batch)
+                joined = map(join_broken_words, texts[start:end])
+                lines += self._split("\n".join([text.replace("\n", " ") for text in joined]))
                 start, size = end, 0
         return lines
 
     def split_lines(self, text: str) -> list[str]:
         """For each line of one text, its tokens joined by single spaces."""
-        codes = to_codes(f"\n{self.normalize(text)}\n")
+        if LINE_SEPARATOR in text:
+            return self.lines(text.split("\n"))
+        return self._split(text)
+
+    def _split(self, text: str) -> list[str]:
+        codes = to_codes(f"\n{without_addresses(self.normalize(text))}\n")
         if self._segmenter:
             codes = insert_spaces(codes, self._segmenter)
         return keep_words(codes, self.settings.language)

@@ -1,15 +1,19 @@
 """The rule for what belongs to a token, applied to all characters of a text at once."""
 
+import re
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.text import characters as char
-from alcembed.text.characters import NEWLINE, SPACE, Codes
+from alcembed.text.characters import NEWLINE, SPACE, Codes, Positions
 
 # These put a colon before the ending of an abbreviation or a number: EU:n, S:t, 1:a.
 _COLON_LANGUAGES = {"fi", "sv"}
+# These put a sign before a feminine ending: Bürger:innen, Lehrer*in, jede:r, Schüler/innen.
+_GENDER_SIGN_LANGUAGES = {"als", "bar", "de", "frr", "lb", "nds", "pfl"}
+_GENDER_ENDING = re.compile(r"[:*/](?:inne|in\b)|[:*](?:e[mnrs]?|[mnrs]|ze)\b")
 
 
 @cache
@@ -43,7 +47,15 @@ def _in_word(codes: Codes, language: str) -> NDArray[np.bool_]:
     _drop_stray_marks(kinds)
     in_word = kinds != char.OTHER
     in_word[signs] = _joins(language)[kinds[signs - 1], kinds[signs], kinds[signs + 1]]
+    if language in _GENDER_SIGN_LANGUAGES:
+        in_word[_gender_signs(codes, kinds, signs)] = True
     return in_word
+
+
+def _gender_signs(codes: Codes, kinds: NDArray[np.uint8], signs: Positions) -> list[int]:
+    signs = signs[(kinds[signs] == char.COLON) | (kinds[signs] == char.STAR_OR_SLASH)]
+    inside = signs[(kinds[signs - 1] == char.LETTER) & (kinds[signs + 1] == char.LETTER)]
+    return [i for i in inside.tolist() if _GENDER_ENDING.match(char.to_text(codes[i : i + 5]))]
 
 
 def _drop_stray_marks(kinds: NDArray[np.uint8]) -> None:
