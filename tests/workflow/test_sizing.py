@@ -1,13 +1,20 @@
+import math
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from alcembed.alc.means import CHUNK_TOKENS
 from alcembed.runtime.files import write_record
+from alcembed.training.glove.cells import MAX_GROUPS
+from alcembed.workflow.costs import COSTS, Workload
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.sizing import Sizing
 
-CORPORA = {"mt": (2e6, 15_000, 4e6), "en": (2.5e9, 490_000, 1.5e9)}
+CORPORA = {
+    "mt": (2e6, 15_000, 4e6),
+    "en": (2.5e9, 490_000, 1.5e9),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +27,9 @@ def encoded(tmp_path, monkeypatch):
         )
 
 
-def request(stage, name, attempt=1, on_cluster=True, **cluster):
+def request(stage, name, attempt=1, on_cluster=True, ceilings=None, **cluster):
     sizing = Sizing(Plan({"languages": "mt,en,it", "cluster": cluster}), lambda: on_cluster)
+    sizing.ceilings = ceilings or {}
     wildcards = SimpleNamespace(name=name)
     threads = sizing.threads(stage)(wildcards, attempt)
     resources = {
@@ -35,7 +43,7 @@ def request(stage, name, attempt=1, on_cluster=True, **cluster):
 @pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform"])
 def test_a_small_language_asks_for_little_and_english_fits_a_node(stage):
     small, large = request(stage, "mt"), request(stage, "en")
-    assert small.threads == 1 and small.mem_mb <= 2000 and small.runtime <= 10
+    assert small.threads == 1 and small.mem_mb <= 2000 and small.runtime <= 15
     assert 1 < large.threads <= 32 and small.mem_mb < large.mem_mb <= 32_000
     assert small.runtime < large.runtime <= 12 * 60
 
@@ -59,3 +67,45 @@ def test_sizes_are_unknown_until_the_input_exists():
 def test_account_and_partition_reach_every_job():
     asked = request("light", "mt", account="0123", partition="long")
     assert (asked.slurm_account, asked.slurm_partition) == ("0123", "long")
+
+
+def test_memory_holds_the_files_that_a_training_reads_in_every_pass():
+    for stage, file_mb in [("train_glove", 12_000), ("train_fasttext", 10_000)]:
+        alone = request(stage, "en", on_cluster=False).mem_mb
+        assert request(stage, "en").mem_mb >= file_mb + 0.5 * alone
+
+
+def test_memory_holds_the_fits_chunks(tmp_path):
+    record = {"tokens": 4 * CHUNK_TOKENS, "words": 1000}
+    write_record(tmp_path / "work/mt/encoded/corpus.json", record)
+    ids_and_index = 8
+    assert request("fit_transform", "mt").mem_mb > 2 * CHUNK_TOKENS * ids_and_index / 1e6 + 400
+
+
+@pytest.mark.parametrize("most", [3, 7, 12, 18, 20, 31, 48])
+def test_glove_gets_no_thread_that_would_shorten_no_round(most):
+    threads = request("train_glove", "en", attempt=9, max_threads=most).threads
+    longest = [math.ceil(MAX_GROUPS / each) for each in (threads - 1, threads, most)]
+    assert longest[0] > longest[1] == longest[2]
+
+
+@pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform"])
+def test_times_hold_on_a_cpu_three_times_slower(stage):
+    asked = request(stage, "en")
+    cost = COSTS[stage](Workload(Plan({"languages": "en"}), "en", 2000))
+    assert 60 * asked.runtime > 1.5 * 3 * cost.cpu_seconds / asked.threads
+
+
+def test_slurms_ceilings_take_what_is_spare_and_no_more():
+    wanted = request("train_glove", "en")
+    assert request("train_glove", "en", ceilings={"mem_mb": 8000}).mem_mb == 8000 < wanted.mem_mb
+    assert request("train_glove", "en", ceilings={"mem_mb": 1000}).mem_mb > 2 * 490 * 300 * 4 / 1000
+    # A training resumes, so it can do with any time. The fit cannot.
+    short = {"minutes": 2, "threads": 1}
+    assert request("train_glove", "en", ceilings=short).runtime == 2
+    assert request("fit_transform", "en", ceilings=short).runtime > 2
+
+
+def test_a_short_time_limit_gives_a_job_more_threads():
+    usual, hurried = (request("fit_transform", "en", max_minutes=n) for n in (600, 10))
+    assert hurried.threads > usual.threads

@@ -13,6 +13,7 @@ from alcembed.workflow.plan import Plan, input_files
 
 MILLION = 1e6
 _BYTES_PER_COMPRESSED_BYTE = 5
+_FIT_CHUNK_MILLION_TOKENS = 64
 _COMPRESSED = {".bz2", ".gz", ".xz", ".zst", ".xlsx", ".parquet"}
 # CPU-seconds for a megabyte of text, and megabytes for a worker. Stanza's are a guess.
 _TOKENIZERS = {
@@ -29,6 +30,18 @@ class Cost:
     memory_mb: float
     useful_threads: int = 1
     memory_mb_per_thread: float = 30
+    # Files that are mapped or read again and again. Outside memory, each pass reads the disk.
+    reread_mb: float = 0
+    # If threads share this many tasks and then wait for each other, some numbers leave one idle.
+    equal_tasks: int | None = None
+    waiting_minutes: float = 0
+    # Whether a later attempt goes on where an interrupted one stopped.
+    resumes: bool = False
+
+    def seconds_on(self, threads: int) -> float:
+        """By Amdahl's law. Threads stop being useful where the serial part is half of the time."""
+        serial = 1 / max(self.useful_threads, 1)
+        return self.cpu_seconds * (serial + (1 - serial) / threads)
 
 
 class Workload:
@@ -97,7 +110,9 @@ def _matrix_mb(rows: int, dim: int) -> float:
 
 
 def _extract(load: Workload) -> Cost:
-    return Cost(0.025 * load.input_mb, 100, useful_threads=16, memory_mb_per_thread=60)
+    return Cost(
+        0.025 * load.input_mb, 100, useful_threads=16, memory_mb_per_thread=60, resumes=True
+    )
 
 
 def _collect(load: Workload) -> Cost:
@@ -106,7 +121,7 @@ def _collect(load: Workload) -> Cost:
 
 def _tokenize(load: Workload) -> Cost:
     seconds, worker_mb = _TOKENIZERS[load.source.tokenizer.name]
-    return Cost(seconds * load.text_mb, 100, useful_threads=32, memory_mb_per_thread=worker_mb)
+    return Cost(seconds * load.text_mb, 100, 32, worker_mb, resumes=True)
 
 
 def _encode(load: Workload) -> Cost:
@@ -116,30 +131,38 @@ def _encode(load: Workload) -> Cost:
 
 def _count_cooccurrences(load: Workload) -> Cost:
     pairs = load.million_tokens * load.settings.glove.window
-    return Cost(0.1 * pairs, 300 + min(load.counting_mb, 4 * pairs), useful_threads=8)
+    return Cost(0.1 * pairs, 300 + min(load.counting_mb, 4 * pairs), useful_threads=8, resumes=True)
 
 
 def _train_fasttext(load: Workload) -> Cost:
     settings = load.settings.fasttext
     relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
     seconds = 3.4 * load.million_tokens * settings.epochs * relative_to_paper
-    slowdown = load.source.engine("fasttext").slowdown
+    engine = load.source.engine("fasttext")
     # One copy of the weights is the snapshot that a later attempt reads.
-    return Cost(slowdown * seconds, 400 + 3.2 * load.fasttext_mb, useful_threads=64)
+    memory, ids_mb = 400 + 3.2 * load.fasttext_mb, 4 * load.million_tokens
+    return Cost(engine.slowdown * seconds, memory, 64, reread_mb=ids_mb, resumes=not engine.package)
 
 
 def _train_glove(load: Workload) -> Cost:
+    # Every job parses the Snakefile, and only this one need wait for NumPy.
+    from alcembed.training.glove.cells import CELL, MAX_GROUPS, count_bands
+
     settings = load.settings.glove
     seconds = 0.072 * load.million_cells * settings.iterations * settings.dim / 300
     memory = 400 + 7 * _matrix_mb(load.words, settings.dim)
     if (engine := load.source.engine("glove")).script:
         return Cost(engine.slowdown * seconds, memory + 40 * load.million_cells, 32)
-    return Cost(seconds, memory, useful_threads=min(64, load.words // 400))
+    groups = min(count_bands(load.words), MAX_GROUPS)
+    cells_mb = CELL.itemsize * load.million_cells
+    return Cost(seconds, memory, groups, reread_mb=cells_mb, equal_tasks=groups, resumes=True)
 
 
 def _fit_transform(load: Workload) -> Cost:
     seconds = 0.55 * load.million_tokens * load.settings.alc.window / 5 * load.dim / 300
-    return Cost(seconds, 400 + 4.2 * load.vectors_mb, useful_threads=16)
+    # The ids and their index, of one chunk and the one that it replaces.
+    chunks_mb = 10 * min(load.million_tokens, 2 * _FIT_CHUNK_MILLION_TOKENS)
+    return Cost(seconds, 400 + 3.2 * load.vectors_mb + chunks_mb, useful_threads=16)
 
 
 def _export(load: Workload) -> Cost:
@@ -158,7 +181,9 @@ def _validate(load: Workload) -> Cost:
     return Cost(seconds, 500 + models * load.vectors_mb, useful_threads=8)
 
 
-LIGHT = Cost(cpu_seconds=15, memory_mb=550)
+LIGHT = Cost(cpu_seconds=15, memory_mb=400)
+# The origin gives as little as 4 MB/s.
+DOWNLOAD = Cost(cpu_seconds=15, memory_mb=400, waiting_minutes=6 * 60, resumes=True)
 COSTS: dict[str, Callable[[Workload], Cost]] = {
     "extract": _extract,
     "collect": _collect,

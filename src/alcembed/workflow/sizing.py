@@ -2,38 +2,76 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakemake.common.tbdstring import TBDString
 
-from alcembed.workflow.costs import COSTS, LIGHT, Cost, Workload
+from alcembed.workflow.costs import COSTS, DOWNLOAD, LIGHT, Cost, Workload
 from alcembed.workflow.plan import Plan
+from alcembed.workflow.slurm import tickets
 
 # On a cluster, a wide job waits longer in the queue than a few minutes of work take.
 _CPU_SECONDS_PER_THREAD = {"cluster": 300, "machine": 1}
 _MEMORY_MARGIN = 1.25
-# Two further Snakemake processes run inside each cluster job.
-_SNAKEMAKE_MB = 300
-# Nodes differ in speed, and threads never scale perfectly.
-_TIME_MARGIN = 3
-_START_UP_MINUTES = 5
+# A further Snakemake process runs inside each cluster job.
+_SNAKEMAKE_MB = 200
+# The costs are those of a Zen 5. A Zen 2, which many clusters have, takes up to this much longer.
+_SLOW_CPU = 3
+# SLURM's "CPU" is often half a core, and the disk is shared.
+_TIME_MARGIN = 1.5
+_START_UP_MINUTES = 10
 _MEMORY_GROWTH, _TIME_GROWTH = 1.5, 2
-# A download waits for the network, and the origin gives as little as 4 MB/s.
-_DOWNLOAD_MINUTES = 6 * 60
+
+# The most that SLURM allows, by the fields of Request. Unlike the config's caps, these never
+# take a request below what the job cannot do without.
+Ceilings = dict[str, int]
+
+
+class Request(NamedTuple):
+    threads: int
+    mem_mb: int
+    minutes: int
+
+
+def lowest(*ceilings: Ceilings) -> Ceilings:
+    keys = {key for each in ceilings for key in each}
+    return {key: min(each[key] for each in ceilings if key in each) for key in keys}
 
 
 class Sizing:
-    """Functions for the rules' `threads` and `resources`. `site` holds the cluster's caps."""
+    """Functions for the rules' `threads` and `resources`. `ceilings` hold for every job."""
 
-    def __init__(self, plan: Plan, on_cluster: Callable[[], bool]) -> None:
-        self._plan = plan
-        self._on_cluster = on_cluster
+    def __init__(
+        self,
+        plan: Plan,
+        on_cluster: Callable[[], bool],
+        workload: Callable[[Plan, str, int], Workload] = Workload,
+    ) -> None:
+        self._plan, self._on_cluster, self._workload = plan, on_cluster, workload
         self.site = plan.config.cluster
+        ticket = tickets.own()
+        self.ceilings: Ceilings = ticket["ceilings"] if ticket else {}
+        self._own_ceilings: dict[tuple[str, str | None], Ceilings] = {}
+
+    def ceilings_of(self, rule: str, wildcards: Any) -> Ceilings:
+        return lowest(self.ceilings, self._own_ceilings.get(_job(rule, wildcards), {}))
+
+    def restrict(self, rule: str, wildcards: Any, ceilings: Ceilings) -> None:
+        own = self._own_ceilings.get(_job(rule, wildcards), {})
+        self._own_ceilings[_job(rule, wildcards)] = lowest(own, ceilings)
+
+    def request(self, cost: Cost, attempt: int = 1) -> Request:
+        fit = self._fit(self.ceilings)
+        threads = fit.threads(cost, attempt)
+        return Request(
+            threads, fit.mem_mb(cost, threads, attempt), fit.minutes(cost, threads, attempt)
+        )
 
     def counting_mb(self) -> int:
-        budget = self._plan.config.cooccurrence_memory_mb
-        cap = self.site.max_memory_mb if self._on_cluster() else None
-        return min(budget, max(cap // 2, 100)) if cap else budget
+        return self._counting_mb(self._fit(self.ceilings))
+
+    def _counting_mb(self, fit: "_Fit") -> int:
+        return int(min(self._plan.config.cooccurrence_memory_mb, max(fit.most("mem_mb") / 2, 100)))
 
     def snapshot_seconds(self, wildcards: Any, resources: Any) -> float:
         """Often enough that every attempt saves some, however short its time limit."""
@@ -44,45 +82,89 @@ class Sizing:
         )
 
     def threads(self, stage: str) -> Callable[..., int]:
-        def threads(wildcards: Any, attempt: int) -> int:
-            cost = self._cost(stage, wildcards)
-            if cost is None:
-                return 1
-            on_cluster = self._on_cluster()
-            each = _CPU_SECONDS_PER_THREAD["cluster" if on_cluster else "machine"]
-            wanted = min(math.ceil(cost.cpu_seconds * attempt / each), cost.useful_threads)
-            return max(1, min(wanted, self.site.max_threads) if on_cluster else wanted)
+        def threads(wildcards: Any, attempt: int, rulename: str = "") -> int:
+            fit, cost = self._weigh(stage, rulename, wildcards)
+            return fit.threads(cost, attempt) if cost else 1
 
         return threads
 
     def resources(self, stage: str) -> dict[str, Any]:
-        """Memory and time are "<TBD>" in a dry run, where the stage's input does not exist yet."""
+        """Memory and time are "<TBD>" while the size of the stage's input is unknown."""
 
-        def mem_mb(wildcards: Any, threads: int, attempt: int) -> int | str:
-            if (cost := self._cost(stage, wildcards)) is None:
-                return TBDString()
-            needed = _MEMORY_MARGIN * (cost.memory_mb + threads * cost.memory_mb_per_thread)
-            asked = (needed + _SNAKEMAKE_MB) * _MEMORY_GROWTH ** (attempt - 1)
-            return self._capped(100 * math.ceil(asked / 100), self.site.max_memory_mb)
+        def mem_mb(wildcards: Any, threads: int, attempt: int, rulename: str = "") -> int | str:
+            fit, cost = self._weigh(stage, rulename, wildcards)
+            return fit.mem_mb(cost, threads, attempt) if cost else TBDString()
 
-        def runtime(wildcards: Any, threads: int, attempt: int) -> int | str:
-            if (cost := self._cost(stage, wildcards)) is None:
-                return TBDString()
-            working = _TIME_MARGIN * cost.cpu_seconds / threads / 60
-            minutes = _DOWNLOAD_MINUTES if stage == "download" else _START_UP_MINUTES + working
-            asked = math.ceil(minutes * _TIME_GROWTH ** (attempt - 1))
-            return self._capped(asked, self.site.max_minutes)
+        def runtime(wildcards: Any, threads: int, attempt: int, rulename: str = "") -> int | str:
+            fit, cost = self._weigh(stage, rulename, wildcards)
+            return fit.minutes(cost, threads, attempt) if cost else TBDString()
 
         named = {"slurm_account": self.site.account, "slurm_partition": self.site.partition}
         return {"mem_mb": mem_mb, "runtime": runtime} | {k: v for k, v in named.items() if v}
 
-    def _capped(self, amount: int, cap: int | None) -> int:
-        return min(amount, cap) if cap and self._on_cluster() else amount
+    def _fit(self, ceilings: Ceilings) -> "_Fit":
+        if not self._on_cluster():
+            return _Fit(False, {}, {})
+        site = self.site
+        caps = zip(
+            Request._fields, (site.max_threads, site.max_memory_mb, site.max_minutes), strict=True
+        )
+        return _Fit(True, {key: cap for key, cap in caps if cap}, ceilings)
 
-    def _cost(self, stage: str, wildcards: Any) -> Cost | None:
+    def _weigh(self, stage: str, rule: str, wildcards: Any) -> tuple["_Fit", Cost | None]:
+        fit = self._fit(self.ceilings_of(rule, wildcards))
         if stage in ("light", "download"):
-            return LIGHT
+            return fit, DOWNLOAD if stage == "download" else LIGHT
         try:
-            return COSTS[stage](Workload(self._plan, wildcards.name, self.counting_mb()))
+            load = self._workload(self._plan, wildcards.name, self._counting_mb(fit))
+            return fit, COSTS[stage](load)
         except FileNotFoundError:
-            return None
+            return fit, None
+
+
+def _job(rule: str, wildcards: Any) -> tuple[str, str | None]:
+    return rule, getattr(wildcards, "name", None)
+
+
+class _Fit(NamedTuple):
+    """From a cost to a request, within the config's `caps` and SLURM's `ceilings`."""
+
+    on_cluster: bool
+    caps: Ceilings
+    ceilings: Ceilings
+
+    def most(self, key: str) -> float:
+        return lowest(self.caps, self.ceilings).get(key, math.inf)
+
+    def _within(self, key: str, wanted: int, needed: float) -> int:
+        allowed = max(self.ceilings.get(key, wanted), math.ceil(needed))
+        return min(wanted, allowed, self.caps.get(key, wanted))
+
+    def threads(self, cost: Cost, attempt: int) -> int:
+        each = _CPU_SECONDS_PER_THREAD["cluster" if self.on_cluster else "machine"]
+        each = min(each, 60 * self.most("minutes") / (_SLOW_CPU * _TIME_MARGIN))
+        # Giving up threads is worth it only while they take a fair share of the memory.
+        memory = self.most("mem_mb")
+        room = max((memory - _SNAKEMAKE_MB) / _MEMORY_MARGIN - cost.memory_mb, memory / 10)
+        fitting = room / cost.memory_mb_per_thread
+        wanted = math.ceil(cost.cpu_seconds * attempt / each)
+        threads = max(1, int(min(wanted, cost.useful_threads, self.most("threads"), fitting)))
+        if not cost.equal_tasks:
+            return threads
+        return math.ceil(cost.equal_tasks / math.ceil(cost.equal_tasks / threads))
+
+    def mem_mb(self, cost: Cost, threads: int, attempt: int) -> int:
+        own, growth = (
+            cost.memory_mb + threads * cost.memory_mb_per_thread,
+            _MEMORY_GROWTH ** (attempt - 1),
+        )
+        # A cluster's memory limit counts the cache of files too.
+        cached = cost.reread_mb if self.on_cluster else 0
+        wanted = (_MEMORY_MARGIN * own + _SNAKEMAKE_MB) * growth + cached
+        return self._within("mem_mb", 100 * math.ceil(wanted / 100), own + _SNAKEMAKE_MB)
+
+    def minutes(self, cost: Cost, threads: int, attempt: int) -> int:
+        working = cost.seconds_on(threads) / 60
+        wanted = _START_UP_MINUTES + cost.waiting_minutes + _SLOW_CPU * _TIME_MARGIN * working
+        wanted *= _TIME_GROWTH ** (attempt - 1)
+        return self._within("minutes", math.ceil(wanted), 1 if cost.resumes else working)
