@@ -1,14 +1,21 @@
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.model.rds import write_matrix
+from alcembed.model.folder import write_transform
+from alcembed.model.rds import read_matrix, write_matrix
+from alcembed.settings import AlcSettings
 from tests.support.analysis import DIM, RIVER, WORDS, make_speeches, make_vectors, write_model
+
+RELEASED = Path(__file__).parents[1] / "model/released/version_1"
 
 
 def test_importing_the_package_is_light():
@@ -75,3 +82,69 @@ def test_refit_keeps_the_vectors_and_reports_both_transforms(model, tmp_path):
         assert np.array_equal(again.transform, local.transform)
     with pytest.raises(AlcembedError, match="cannot determine an A"):
         model.refit(["river bank fish river bank fish"])
+
+
+@pytest.mark.filterwarnings("ignore:The local A")
+@pytest.mark.parametrize("name", ["a.npz", "a.rds"])
+def test_an_analysis_takes_the_window_that_a_was_fitted_with(model, tmp_path, name):
+    model.refit(make_speeches(), window=2).save_transform(tmp_path / name)
+    again = alcembed.load(model.space.folder.path, transform=tmp_path / name)
+    text = ["the of and mud fish bank cash loan here today"]
+    assert again.contexts(text, "bank").table["context"][0] == "mud fish cash loan"
+    assert again.contexts(text, "bank", window=1).table["context"][0] == "fish cash"
+
+
+def test_the_window_of_a_folder_and_of_its_export(tmp_path):
+    folder = write_model(tmp_path) / "fasttext"
+    write_transform(folder / "transform.npz", np.eye(DIM), make_vectors(), AlcSettings(window=3))
+    record = json.loads((folder / "model.json").read_text())
+    record |= {"alc": {"window": 3}, "checksums": {"a.rds": ""}}
+    (folder / "model.json").write_text(json.dumps(record))
+    write_matrix(tmp_path / "a.rds", np.eye(DIM))
+    assert alcembed.load(tmp_path).window == 3
+    assert alcembed.load(tmp_path, transform=tmp_path / "a.rds").window == 3
+
+
+def test_the_transform_of_other_vectors_is_refused(data, tmp_path):
+    files = {"vectors": data / "context/glove_vectors.txt", "language": "en"}
+    own = read_matrix(data / "context/transform.rds")
+    # Another training run gives the same space, turned.
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=own.shape))[0]
+    write_matrix(tmp_path / "other.rds", turn @ own @ turn.T)
+    with pytest.raises(AlcembedError, match="not fitted on these vectors"):
+        alcembed.load(transform=tmp_path / "other.rds", **files)
+    assert alcembed.load(transform=tmp_path / "other.rds", check_transform=False, **files).words
+
+
+def test_a_loaded_model_keeps_its_subwords_through_a_new_export(tmp_path):
+    folder = shutil.copytree(RELEASED / "fasttext", tmp_path / "fasttext")
+    untouched, loaded = alcembed.load(RELEASED), alcembed.load(tmp_path)
+    rows = np.load(folder / "subwords.npy")
+    shutil.rmtree(folder)
+    shutil.copytree(RELEASED / "fasttext", folder)
+    np.save(folder / "subwords.npy", -rows)
+    unseen = max(loaded.words, key=len) + "ish"
+    assert np.array_equal(loaded.vector(unseen), untouched.vector(unseen))
+    assert np.array_equal(alcembed.load(tmp_path).vector(unseen), -untouched.vector(unseen))
+
+
+@pytest.mark.parametrize("holder", [pd.Series, list, tuple, np.atleast_2d])
+def test_numbers_are_a_vector_whatever_holds_them(model, hits, holder):
+    vector = holder(model.vector("river"))
+    assert list(model.neighbors(vector, 1)["word"]) == ["river"]
+    assert hits.similarity(vector)["similarity"][0] == hits.similarity("river")["similarity"][0]
+    with pytest.raises(AlcembedError, match="8 numbers"):
+        model.neighbors(holder(model.vector("river")[:5]))
+
+
+def test_the_rows_of_group_embeddings_are_vectors(model, hits):
+    table = hits.group_embeddings("party")
+    assert list(model.neighbors(table, 1)["target"]) == ["Blue", "Green"]
+    assert model.neighbors(table.iloc[1], 1)["word"][0] in RIVER
+    assert list(model.neighbors(pd.Series(["mud", "loan"]), 1)["target"]) == ["mud", "loan"]
+
+
+def test_the_summary_counts_the_hits_that_are_left(model):
+    table = pd.DataFrame({"side": ["a", "b"], "text": ["mud bank fish", "zz boat cash"]})
+    summary = model.contexts(table, "b*").where(side="a").summary
+    assert (summary.forms, summary.coverage, summary.unknown_words) == ({"bank": 1}, 1, {})

@@ -1,8 +1,7 @@
 """The contexts of a pattern, and every analysis that can be asked of them."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -36,8 +35,8 @@ class Hits:
     def embed(cls, found: Contexts, summary: Summary, transform: Matrix) -> Self:
         usable = np.diff(found.known()[1]) > 0
         kept = found.select(usable)
-        summary = _after_dropping(summary, kept, "no context word that the model knows")
-        return cls(Sample(kept, kept.embed(transform)), summary)
+        summary = summary.after_dropping(kept, "no context word that the model knows")
+        return cls(Sample(kept, kept.embed(transform), partial(_turned, transform)), summary)
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -92,7 +91,7 @@ class Hits:
 
     def _select(self, kept: np.ndarray, reason: str) -> Self:
         sample = self.sample.select(kept)
-        return type(self)(sample, _after_dropping(self.summary, sample.contexts, reason))
+        return type(self)(sample, self.summary.after_choosing(sample.contexts, reason))
 
     def group_embeddings(self, by: Names = None) -> pd.DataFrame:
         """Each group's mean embedding, with a column for each dimension."""
@@ -192,9 +191,5 @@ class Hits:
         return regress(self.sample, formula, as_list(by), weights, correction, resampling)
 
 
-def _after_dropping(summary: Summary, kept: Contexts, reason: str) -> Summary:
-    if not len(kept):
-        raise AlcembedError(f"None of the {summary.hits:,} hits is left: they have {reason}.")
-    dropped = Counter(summary.dropped) + Counter({reason: summary.hits - len(kept)})
-    documents = len(np.unique(kept.documents))
-    return replace(summary, hits=len(kept), documents=documents, dropped=dict(dropped))
+def _turned(transform: Matrix, means: Vectors) -> Vectors:
+    return means @ transform.T.astype(np.float32)

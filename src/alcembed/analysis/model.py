@@ -12,7 +12,7 @@ import pandas as pd
 from alcembed.analysis import defaults
 from alcembed.analysis.hits import Hits
 from alcembed.analysis.results.result import Result
-from alcembed.analysis.search.chosen_words import Words, word_vectors
+from alcembed.analysis.search.chosen_words import Words, word_vectors, words_or_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.covariates import Covariates, as_list
@@ -25,21 +25,24 @@ from alcembed.documents.frame import Documents, read_documents
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Matrix, Vectors, write_transform
 from alcembed.model.loading import open_space, open_transform
-from alcembed.model.nearest import Floats
 from alcembed.model.space import WordSpace
 from alcembed.runtime.files import atomic
-from alcembed.settings import Weighting
+from alcembed.settings import AlcSettings, Weighting
 
 AnyPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """`quality` is set by `refit`. The `**reading` of any method are the arguments of `read`."""
+    """`window` is the one that A was fitted with, and `quality` is set by `refit`.
+
+    The `**reading` of any method are the arguments of `read`.
+    """
 
     space: WordSpace
     transform: Matrix
     quality: Result | None = None
+    window: int = defaults.WINDOW
 
     def __repr__(self) -> str:
         words, dim = self.vectors.shape
@@ -61,10 +64,9 @@ class Model:
         """The word's vector. Our fastText models build an unseen word from its n-grams."""
         return self.space.vector(word)
 
-    def neighbors(self, words: Words | Floats, n: int = defaults.NEIGHBORS) -> Result:
-        """The words nearest to one word, to each of several, or to a vector."""
-        if isinstance(words, np.ndarray) and words.dtype.kind == "f":
-            words = {"vector": words}
+    def neighbors(self, words: Words, n: int = defaults.NEIGHBORS) -> Result:
+        """The words nearest to one word, to each of several, to a vector or to a table's rows."""
+        words = words_or_vectors(words, self.vectors.shape[1])
         notes: list[str] = []
         rows = [
             (target, rank, *found)
@@ -97,7 +99,8 @@ class Model:
                 raise AlcembedError("Another model read this corpus. Read it with this one.")
             return documents
         frame = read_documents(documents, ReadOptions(text, sheet, encoding))
-        corpus = Corpus.tokenize(self.space, Covariates(frame, date, date_format), tokenized)
+        covariates = Covariates(frame, date, date_format, check_language)
+        corpus = Corpus.tokenize(self.space, covariates, tokenized)
         if check_language:
             require_same_language(corpus)
         return corpus
@@ -107,7 +110,7 @@ class Model:
         documents: Documents | Corpus,
         pattern: str | Sequence[str],
         *,
-        window: int = defaults.WINDOW,
+        window: int | None = None,
         syntax: str = defaults.SYNTAX,
         stop_words: StopWords = None,
         min_length: int = defaults.MIN_LENGTH,
@@ -120,12 +123,14 @@ class Model:
         `stop_words` is True for the language's list, a language code, a file or the words.
         Words left out keep their place if `padding` is True, or with "rare" only infrequent ones.
         """
+        window = self.window if window is None else window
         require_at_least(1, window=window)
         corpus = self.read(documents, **reading)
         matches = find_matches(corpus, as_list(pattern), syntax)
         selection = Selection(stop_words, min_length, min_frequency, padding)
         found = Contexts.around(corpus, matches, window, selection)
         summary = Summary.of(found, matches.near_misses, matches.unmatched, matches.overlapping)
+        summary = replace(summary, patterns=tuple(as_list(pattern)), window=window)
         return Hits.embed(found, summary, self.transform)
 
     def documents(
@@ -153,7 +158,7 @@ class Model:
         self,
         documents: Documents | Corpus,
         *,
-        window: int = defaults.WINDOW,
+        window: int | None = None,
         weighting: Weighting = "log",
         seed: int = defaults.SEED,
         **reading: Any,
@@ -163,8 +168,9 @@ class Model:
         from alcembed.analysis.refit import refit
 
         corpus = self.read(documents, **reading)
+        window = self.window if window is None else window
         transform, quality = refit(corpus, self.transform, window, weighting, seed)
-        return replace(self, transform=transform, quality=quality)
+        return replace(self, transform=transform, quality=quality, window=window)
 
     def save_transform(self, path: AnyPath) -> None:
         """Write A as `.npz`, which `load` accepts only beside these vectors, or as `.rds` for R."""
@@ -173,12 +179,13 @@ class Model:
             raise AlcembedError(f"Cannot write a transform as {path.name}: use .npz or .rds.")
         with atomic(path) as scratch:
             if path.suffix == ".npz":
-                write_transform(scratch, self.transform, self.vectors)
+                settings = AlcSettings(window=self.window)
+                write_transform(scratch, self.transform, self.vectors, settings)
             else:
                 # It brings xarray, which is slow to import.
                 from alcembed.model.rds import write_matrix
 
-                write_matrix(scratch, self.transform)
+                write_matrix(scratch, self.transform, self.window)
 
 
 def load(
@@ -189,11 +196,12 @@ def load(
     transform: AnyPath | None = None,
     language: str | None = None,
     tokenizer: str | None = None,
+    check_transform: bool = True,
 ) -> Model:
     """Open a results folder, whose `kind` is "fasttext" (the default) or "glove".
 
     Or open a `.vec` or `.txt` of `vectors` with its `transform` and `language`. Beside a folder,
-    `transform` takes the place of the folder's own.
+    `transform` replaces the folder's own. With `check_transform`, it must suit the vectors.
     """
     source = path or vectors
     if source is None or (path and vectors):
@@ -203,8 +211,7 @@ def load(
         raise AlcembedError(f"{source} needs its transform, an .rds (--transform or transform=).")
     if transform is not None and not Path(transform).expanduser().is_file():
         raise AlcembedError(f"{transform} does not exist.")
-    space, matrix = open_space(source, kind, language, tokenizer)
-    if transform is not None:
-        matrix = open_transform(Path(transform).expanduser(), space)
-    assert matrix is not None
-    return Model(space, matrix)
+    space = open_space(source, kind, language, tokenizer)
+    chosen = None if transform is None else Path(transform).expanduser()
+    matrix, window = open_transform(chosen, space, check_transform)
+    return Model(space, matrix, window=window or defaults.WINDOW)

@@ -197,8 +197,8 @@ def refit(
         Path | None, typer.Option(help="Save the local A: .npz for --transform, or .rds for R.")
     ] = None,
     window: Annotated[
-        int, typer.Option(help="Words on each side that count as context.")
-    ] = defaults.WINDOW,
+        int | None, typer.Option(help="Words on each side of a word.", show_default="the model's")
+    ] = None,
     weighting: Annotated[
         str, typer.Option(help="log, or the count from which words are used, at equal weight.")
     ] = "log",

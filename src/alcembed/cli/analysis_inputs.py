@@ -72,6 +72,7 @@ class Inputs:
     language: options.Language = None
     tokenizer: options.TokenizerName = None
     check_language: Annotated[bool, _option(LOADING, "Refuse documents of another one.")] = True
+    check_transform: Annotated[bool, _option(LOADING, "Refuse an A of other vectors.")] = True
     text_column: options.TextColumn = ReadOptions.text
     tokenized: Annotated[bool, _option(READING, "Split on spaces only.", "--tokenized")] = False
     date: Annotated[str | None, _option(READING, "The column that periods come from.")] = None
@@ -83,8 +84,8 @@ class Inputs:
     def loaded(self) -> "Model":
         from alcembed.analysis.model import load
 
-        vectors = {"language": self.language, "tokenizer": self.tokenizer}
-        return load(self.model, self.kind, transform=self.transform, **vectors)
+        names = ("transform", "language", "tokenizer", "check_transform")
+        return load(self.model, self.kind, **{name: getattr(self, name) for name in names})
 
     @functools.cached_property
     def corpus(self) -> "Corpus":
@@ -105,7 +106,9 @@ class Search:
     syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = (
         defaults.SYNTAX
     )
-    window: Annotated[int, _option(SEARCH, "Words on each side of a hit.")] = defaults.WINDOW
+    window: Annotated[
+        int | None, _option(SEARCH, "Words on each side of a hit. By default, those of A's fit.")
+    ] = None
     stop_words: Annotated[
         str | None, _option(SEARCH, "Words to leave out: a language code, or a file of words.")
     ] = None

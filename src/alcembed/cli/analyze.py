@@ -31,7 +31,7 @@ def neighbors(
     """List the words nearest to each word, with their cosines."""
     from alcembed.model.loading import open_space
 
-    space, _ = open_space(model, kind, language, tokenizer)
+    space = open_space(model, kind, language, tokenizer)
     for word, found in [(word, space.nearest(word, top)) for word in words]:
         if space.spell(word) not in space.ids:
             log(f"note: {word!r} is not in the vocabulary, so it is built from its n-grams.")

@@ -7,15 +7,31 @@ from types import SimpleNamespace
 import numpy as np
 import rdata
 from numpy.typing import NDArray
+from rdata.conversion import ConverterFromPythonToR, convert_python_to_r_data
 
 from alcembed.errors import AlcembedError
 
 MAX_SIDE = 10_000
 
 
-def write_matrix(path: Path, matrix: NDArray[np.floating]) -> None:
+def write_matrix(path: Path, matrix: NDArray[np.floating], window: int | None = None) -> None:
+    """The window of a fit becomes an attribute, which R's arithmetic passes over."""
     # rdata leaves a broken file when it is given float32.
-    rdata.write_rds(path, np.asarray(matrix, dtype=np.float64))
+    stored = convert_python_to_r_data(np.asarray(matrix, dtype=np.float64))
+    if window:
+        attributes = {"dim": np.array(matrix.shape, np.int32), "window": np.int32([window])}
+        stored.object.attributes = ConverterFromPythonToR().convert_to_r_attributes(attributes)
+    rdata.unparser.unparse_file(path, stored, file_type="rds")
+
+
+def read_window(path: Path) -> int | None:
+    """The `window` attribute of a file that `read_matrix` accepts."""
+    pair = rdata.parser.parse_file(path).object.attributes
+    while pair is not None and pair.tag is not None:
+        if (pair.tag.referenced_object or pair.tag).value.value == b"window":
+            return int(pair.value[0].value[0])
+        pair = pair.value[1]
+    return None
 
 
 def read_matrix(path: Path) -> NDArray[np.float64]:

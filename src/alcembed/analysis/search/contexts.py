@@ -1,12 +1,13 @@
 """The words around each hit, and their à la carte embedding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from alcembed.alc.windows import windows
+from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
@@ -22,13 +23,17 @@ MAX_CONTEXT_WORDS = 200_000_000
 
 @dataclass(frozen=True, eq=False)
 class Contexts:
-    """Context i is `types[bounds[i] : bounds[i + 1]]`, around the corpus's `spans[i]`."""
+    """Context i is `types[bounds[i] : bounds[i + 1]]`, around the corpus's `spans[i]`.
+
+    Whole documents have no `background`.
+    """
 
     corpus: Corpus
     documents: Indices
     spans: Indices
     types: Indices
     bounds: Indices
+    background: Background | None = None
 
     @classmethod
     def around(cls, corpus: Corpus, hits: Matches, window: int, selection: Selection) -> Self:
@@ -44,7 +49,8 @@ class Contexts:
         near = windows(np.pad(ids, window, constant_values=LINE_END), starts, stops, window)
         types, bounds = near[near != UNKNOWN], np.r_[0, (near != UNKNOWN).sum(axis=1).cumsum()]
         spans = np.c_[hits.starts, hits.stops]
-        return cls(corpus, documents, spans, *_only(~left_out[types], types, bounds))
+        background = Background(corpus, left_out, _reach(corpus, documents, spans, places, window))
+        return cls(corpus, documents, spans, *_only(~left_out[types], types, bounds), background)
 
     @classmethod
     def whole(cls, corpus: Corpus, selection: Selection) -> Self:
@@ -62,7 +68,8 @@ class Contexts:
     def select(self, kept: np.ndarray) -> Self:
         lengths = np.diff(self.bounds)
         types, bounds = self.types[np.repeat(kept, lengths)], np.r_[0, lengths[kept].cumsum()]
-        return type(self)(self.corpus, self.documents[kept], self.spans[kept], types, bounds)
+        documents, spans = self.documents[kept], self.spans[kept]
+        return replace(self, documents=documents, spans=spans, types=types, bounds=bounds)
 
     def texts(self, rows: Indices) -> list[str]:
         return [self._join(self.types[self.bounds[i] : self.bounds[i + 1]]) for i in rows.tolist()]
@@ -90,6 +97,16 @@ class Contexts:
         shares = np.repeat(1 / lengths, lengths).astype(np.float32)
         vectors, turn = self.corpus.space.vectors, transform.T.astype(np.float32)
         return sparse.csr_array((shares, words, bounds), (len(self), len(vectors))) @ vectors @ turn
+
+
+def _reach(
+    corpus: Corpus, documents: Indices, spans: Indices, places: Indices, window: int
+) -> Indices:
+    """The spans of tokens that the hits and their windows cover."""
+    ends = np.searchsorted(places, spans) + np.array([-window, window])
+    reach = np.append(places, len(corpus.tokens)).take(ends, mode="clip")
+    reach[:, 0] = np.minimum(reach[:, 0], spans[:, 0])
+    return reach.clip(corpus.bounds[documents, None], corpus.bounds[documents + 1, None])
 
 
 def _only(kept: np.ndarray, items: Indices, bounds: Indices) -> tuple[Indices, Indices]:

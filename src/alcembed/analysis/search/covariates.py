@@ -27,11 +27,15 @@ def as_list(names: Names) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """A name is a column in any letter case, or else `document` (the row) or a period."""
+    """A name is a column in any letter case, or else `document` (the row) or a period.
+
+    With `check_language`, the groups that a column forms must be in the model's language.
+    """
 
     frame: pd.DataFrame
     date: str | None = None
     date_format: str | None = None
+    check_language: bool = True
     _found: dict[str, pd.Series] = field(default_factory=dict, repr=False)
 
     @property

@@ -1,6 +1,7 @@
 """Embedded contexts with their covariates: what every analysis starts from."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -30,8 +31,11 @@ class Group:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
+    """`embed_text` takes the mean word vectors of texts to the embeddings of contexts in them."""
+
     contexts: Contexts
     embeddings: Vectors
+    embed_text: Callable[[Vectors], Vectors]
 
     def __len__(self) -> int:
         return len(self.contexts)
@@ -41,7 +45,7 @@ class Sample:
         return self.contexts.corpus.space
 
     def select(self, kept: np.ndarray) -> Self:
-        return type(self)(self.contexts.select(kept), self.embeddings[kept])
+        return replace(self, contexts=self.contexts.select(kept), embeddings=self.embeddings[kept])
 
     def values(self, name: str) -> pd.Series:
         """A covariate's value for each context."""
