@@ -33,5 +33,8 @@ dependencies:
       - ipadic>=1.0
       - mecab-python3>=1.0.10
       - opencc>=1.1.9
+      - pypdfium2>=5
+      - pyreadstat>=1.3
       - python-calamine>=0.12
+      - python-docx>=1.2
       - stopwordsiso>=0.7

@@ -1,5 +1,6 @@
 import hashlib
 import lzma
+import textwrap
 
 import pytest
 
@@ -7,6 +8,7 @@ from alcembed.corpus.collect import collect
 from alcembed.documents.formats import ReadOptions
 from alcembed.errors import AlcembedError
 from alcembed.text.document_ends import read_document_ends
+from tests.support.documents import PARAGRAPHS
 
 
 def test_tables_and_text_become_a_paragraph_a_line(tmp_path):
@@ -36,3 +38,15 @@ def test_an_input_is_never_replaced(tmp_path):
     (tmp_path / "a.txt").write_text("mine\n\n")
     with pytest.raises(AlcembedError, match="one of the inputs"):
         collect([tmp_path], tmp_path / "a.txt", ReadOptions())
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("a.txt", "{}"), ("a.csv", 'id,text\n1,"{}"'), ("a.txt", 'id,text\n1,"{}"')]
+)
+def test_wrapped_text_is_trained_on_by_paragraph_and_a_header_never(tmp_path, name, form):
+    wrapped = "\n\n".join(textwrap.fill(paragraph, 70) for paragraph in PARAGRAPHS)
+    (tmp_path / name).write_text(form.format(wrapped.replace("harbour", "har-\nbour")))
+    (tmp_path / "b.doc").touch()
+    record = collect([tmp_path], tmp_path / "text.out", ReadOptions())
+    assert (tmp_path / "text.out").read_text().splitlines() == PARAGRAPHS
+    assert record["dropped"] == {"file: of another kind": 1}

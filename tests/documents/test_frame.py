@@ -1,49 +1,18 @@
 import gzip
+from datetime import date
 
 import pandas as pd
+import pyreadstat
 import pytest
 
-from alcembed.documents import formats as sources
-from alcembed.documents.formats import ReadOptions
-from alcembed.documents.frame import read_documents
+from alcembed.documents import formats
 from alcembed.errors import AlcembedError
-
-CLEAN = pd.DataFrame(
-    {"party": ["PP", "Más"], "score": [1.5, -2.25], "text": ['Sí; "no", NA', "null"]}
-)
-
-
-def read(path, **options):
-    return read_documents(path, ReadOptions(**options)).rename(columns=str.lower)
-
-
-def saved(tmp_path, content, name="speeches.csv"):
-    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return tmp_path / name
-
-
-def assert_clean(frame):
-    assert frame[list(CLEAN)].to_dict("list") == CLEAN.to_dict("list")
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        CLEAN.to_csv(index=False),
-        CLEAN.to_csv(sep=";", decimal=",", lineterminator="\r\n").encode("utf-8-sig"),
-        CLEAN.to_csv(sep="\t", index=False, lineterminator="\r"),
-        CLEAN.to_csv(sep="|", quoting=1),
-        "Text\nExported 1 May, 2020\n\n" + CLEAN.to_csv(index=False) + ",,\n  \n",
-        'sep=;\nParty ; SCORE ; TEXT ;\n PP ; 1,5; "Sí; ""no"", NA"\nMa\u0301s; −2,25; null;',
-        'party\tscore\ttext\nPP\t1.5\tSí; "no", NA\nMás\t-2.25\tnull\n',
-    ],
-)
-def test_tables_as_people_save_them(tmp_path, content):
-    assert_clean(read(saved(tmp_path, content)))
+from tests.support.documents import CLEAN, assert_clean, read, saved
 
 
 def test_other_formats(tmp_path):
     CLEAN.to_parquet(tmp_path / "a.parquet")
+    CLEAN.to_feather(tmp_path / "a.feather")
     CLEAN.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
     CLEAN.to_json(tmp_path / "a.json", orient="records", indent=1)
     CLEAN.to_csv(tmp_path / "a.txt", sep="\t")
@@ -53,16 +22,6 @@ def test_other_formats(tmp_path):
         CLEAN.to_excel(book, sheet_name="Data", startrow=3, startcol=1, index=False)
     for path in tmp_path.iterdir():
         assert_clean(read(path))
-
-
-def test_a_quotation_mark_in_an_unquoted_tsv_swallows_no_row(tmp_path):
-    frame = read(saved(tmp_path, 'id\ttext\n1\t"Open\n2\tmiddle\n3\tclose"\n', "a.tsv"))
-    assert list(frame["text"]) == ['"Open', "middle", 'close"']
-
-
-def test_a_speech_may_be_long_and_have_line_breaks(tmp_path):
-    speech = "word\n" * 100_000
-    assert read(saved(tmp_path, f'id\ttext\n1\t"{speech}"\n'))["text"][0] == speech
 
 
 def test_codes_and_doubtful_numbers_stay_text(tmp_path):
@@ -77,24 +36,72 @@ def test_a_folder_has_a_document_a_file_and_one_file_a_document_a_line(tmp_path)
     path = saved(tmp_path, "one\n\ntwo\n", "left/a.txt")
     saved(tmp_path, "junk", ".hidden.txt")
     assert read(tmp_path).to_dict("records") == [
-        {"file": "a", "folder": "left", "text": "one\n\ntwo\n"}
+        {"file": "a", "folder": "left", "text": "one\ntwo"}
     ]
     assert len(read(path)) == 2
 
 
-def test_parlamint(tmp_path):
-    path = saved(tmp_path, 'ParlaMint-X.u2\t"Sì [[applausi]]\nParlaMint-X.u1\tNo\n', "s.txt")
-    with pytest.raises(AlcembedError, match="needs its -meta"):
-        read(path)
-    saved(tmp_path, "ID\tParty\nParlaMint-X.u1\tA\nParlaMint-X.u2\tB\n", "s-meta-en.tsv")
-    for source in (path, tmp_path):
-        assert read(source)[["party", "text"]].to_numpy().tolist() == [["B", '"Sì'], ["A", "No"]]
+@pytest.mark.parametrize("suffix", ["parquet", "feather", "jsonl"])
+def test_na_is_a_party_where_the_format_has_its_own_missing_value(tmp_path, suffix):
+    table = pd.DataFrame({"party": ["NA", "-", None], "text": list("abc")})
+    table.to_parquet(tmp_path / "a.parquet")
+    table.to_feather(tmp_path / "a.feather")
+    table.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    assert list(read(tmp_path / f"a.{suffix}")["party"].fillna("none")) == ["NA", "-", "none"]
 
 
-def test_real_parlamint(data):
-    frame = read(data / "parliament/samples")
-    assert set(frame["date"]) == {"2019-01-16", "2022-09-07"}
-    assert frame["speaker_minister"].notna().all()
+def test_na_is_a_party_in_a_csv_on_request_but_never_a_number(tmp_path):
+    frame = read(saved(tmp_path, "party,age,text\nNA,NA,a\n-,30,b\n"), missing=("-",))
+    assert list(frame["party"].fillna("none")) == ["NA", "none"]
+    assert list(frame["age"].fillna(0)) == [0, 30]
+
+
+def test_sections_stay_as_typed_and_measures_stay_numbers(tmp_path):
+    frame = read(saved(tmp_path, "section,score,text\n1.1,2,a\n1.10,2.0,b\n1.2,1.50,c\n"))
+    assert list(frame["section"]) == ["1.1", "1.10", "1.2"]
+    assert list(frame["score"]) == [2, 2, 1.5]
+
+
+def test_parquet_keeps_its_types_and_its_partitions(tmp_path):
+    table = pd.DataFrame(
+        {
+            "year": [2019, 2020, 2020],
+            "party": ["Más País/Equo", "NA", None],
+            "code": ["1.1", "100", "200"],
+            "id": pd.array([2**60 + 1, None, 3]),
+            "text": list("abc"),
+        }
+    )
+    table.to_parquet(tmp_path / "set.parquet", partition_cols=["year", "party"])
+    frame = read(tmp_path / "set.parquet").sort_values("text")[list(table)]
+    assert frame.to_csv(index=False) == table.to_csv(index=False)
+    assert frame["year"].dtype.kind == "i"
+
+
+@pytest.mark.parametrize("suffix", ["dta", "sav"])
+def test_stata_and_spss_give_their_labels(tmp_path, suffix):
+    table = CLEAN.assign(party=[200, 100], age=[30, 40], side=[0, 5])
+    labels = {"party": {100: "Más", 200: "PP", 300: "Vox"}, "age": {99: "?"}, "side": {0: "Left"}}
+    write = pyreadstat.write_dta if suffix == "dta" else pyreadstat.write_sav
+    path = tmp_path / f"a.{suffix}"
+    write(table.assign(date=date(1955, 3, 31)), str(path), variable_value_labels=labels)
+    assert_clean(frame := read(path))
+    assert list(frame["party"].cat.categories) == ["Más", "PP"]
+    assert (list(frame["side"]), list(frame["side_code"])) == (["Left", "5"], [0, 5])
+    assert list(frame["age"]) == [30, 40]
+    assert str(frame["date"][0]).startswith("1955-03-31")
+
+
+def test_a_sheet_is_chosen_by_name_and_its_questions_are_noticed(tmp_path):
+    answers = pd.DataFrame({"id": range(6), "age": range(6), "text": list("abcdef")})
+    questions = pd.DataFrame([{"id": "Response ID", "age": "Your age?", "text": "Why?"}])
+    with pd.ExcelWriter(path := tmp_path / "a.xlsx", engine="xlsxwriter") as book:
+        CLEAN.to_excel(book, sheet_name="Data", index=False)
+        pd.concat([questions, answers]).to_excel(book, sheet_name="Survey", index=False)
+    assert_clean(read(path, sheet="Data"))
+    for sheet, message in [(None, "sheets Data, Survey"), ("X", "no sheet"), ("Survey", "extra")]:
+        with pytest.raises(AlcembedError, match=message):
+            read(path, sheet=sheet)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +121,17 @@ def test_real_parlamint(data):
         ("a.jsonl", '{"text": ["a"]}', "one string, not list"),
         ("a.xlsx", "id,text\n", "does not open as a workbook"),
         ("a.parquet", "id,text\n", "does not open as Parquet"),
-        ("a.pdf", "%PDF", "save it as plain text"),
+        ("a.feather", "id,text\n", "does not open as Feather"),
+        ("a.rds", "id,text\n", "does not open as R data"),
+        ("a.dta", "id,text\n", "does not open as Stata data"),
+        ("a.sav", "id,text\n", "does not open as SPSS data"),
+        ("a.docx", "words", "does not open as a Word document"),
+        ("a.pdf", "%PDF", "does not open as a PDF"),
+        ("a.conllu", "1\tThe\tthe\n", "is CoNLL-U.*sed -n"),
+        ("a.conllu.gz", gzip.compress(b"1\tThe\tthe\n"), "is CoNLL-U"),
+        ("a.ana.xml", "<TEI/>", "is TEI.*plain-text edition"),
+        ("a.tar.gz", gzip.compress(b"words"), "is an archive. Unpack it"),
+        ("a.TGZ", gzip.compress(b"words"), "is an archive"),
     ],
     ids=lambda value: repr(value)[:30],
 )
@@ -128,6 +145,6 @@ def test_a_named_encoding(tmp_path):
 
 
 def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_LINE", 10)
+    monkeypatch.setattr(formats, "MAX_LINE", 10)
     with pytest.raises(AlcembedError, match="line 2: longer than 10"):
         read(saved(tmp_path, "short\n" + "long " * 9, "a.txt"))

@@ -18,7 +18,7 @@ def saved(tmp_path):
     "text",
     [
         "# Word 1\tWord 2\tHuman\nsun\tnull\t1.5\ncafé\tnan\t2\nx\ty\t-3\n",
-        "sun null 1.5\ncafé  nan 2\nx y -3",
+        "sun. null 1.5\ncafé  nan 2\nx y -3",
         "\ufeffRatings;;\r\n;;\r\nw1;w2;score\r\nsun;null;1,5\r\n\r\ncafé;nan;2\r\nx;y;−3\r\n",
         ',w1,w2,score\n0,"sun","null","1,5"\n1, café, nan, 2\n2,x,y,-3\n',
         "w1\tw2\tPOS\tSimLex999\tconc\nsun\tnull\tN\t1.5\t9\ncafé\tnan\tN\t2\t9\nx\ty\tV\t-3\t9\n",

@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from alcembed.documents.formats import ReadOptions, format_of, list_files, read_lines
+from alcembed.corpus.not_prose import signs_of_not_prose
+from alcembed.documents.formats import PROSE, TEXT, ReadOptions
+from alcembed.documents.listing import list_files
+from alcembed.documents.text_files import format_of, read_paragraphs
+from alcembed.documents.unwrap import paragraphs as unwrapped
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, atomic, describe_file
-from alcembed.runtime.progress import progress
+from alcembed.runtime.progress import log, progress
 from alcembed.text.document_ends import marking_ends
 
 
@@ -14,7 +18,8 @@ def collect(
     paths: Sequence[Path], output: Path, options: ReadOptions, ends: Path | None = None
 ) -> Record:
     """A row of a table is a document, and so is a whole file of text."""
-    files = list_files(paths)
+    listing = list_files(paths)
+    files = listing.files
     for target in filter(None, (output, ends)):
         if target.resolve() in {file.resolve() for file in files}:
             raise AlcembedError(f"{target} is one of the inputs. Write the output elsewhere.")
@@ -26,9 +31,9 @@ def collect(
         marking_ends(ends) as mark_ends,
     ):
         for file in files:
-            for lines in _documents(file, options):
+            for document in _documents(file, options):
                 before = paragraphs
-                for paragraph in filter(None, map(str.strip, lines)):
+                for paragraph in document:
                     text.write(paragraph + "\n")
                     paragraphs += 1
                 mark_ends([paragraphs] if paragraphs > before else [])
@@ -37,20 +42,25 @@ def collect(
             advance(1)
         if not paragraphs:
             raise AlcembedError(f"There is no text in {', '.join(map(str, paths))}.")
+    not_prose = signs_of_not_prose(output)
+    for sign in not_prose:
+        log(f"warning: the corpus is not prose. {sign}")
+    dropped = {f"file: {reason}": len(left) for reason, left in listing.left_out.items()}
     return {
         "documents": documents,
         "paragraphs": paragraphs,
-        "dropped": {"empty document": empty} if empty else {},
+        "dropped": dropped | ({"empty document": empty} if empty else {}),
+        "not_prose": not_prose,
         "files": [describe_file(file) for file in files],
     }
 
 
 def _documents(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
-    if (kind := format_of(path, options)) == "text":
-        yield read_lines(path, options.encoding)
+    if (kind := format_of(path, options)) in PROSE:
+        yield read_paragraphs(path, kind, options)
         return
     # Plain text, the usual input, does without pandas.
-    from alcembed.documents.tables_in import TEXT, read_table
+    from alcembed.documents.tables_in import read_table
 
     for part in read_table(path, kind, options):
-        yield from (iter(text.splitlines()) for text in part[TEXT])
+        yield from (unwrapped(text.splitlines()) for text in part[TEXT])

@@ -1,121 +1,97 @@
-"""Finding the user's files, telling their formats apart and opening those that hold text."""
+"""The formats that are read or refused, the options of reading, and opening files of text."""
 
-import csv
-from collections.abc import Iterator, Sequence
+import json
+import unicodedata
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from io import TextIOWrapper
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Literal, TextIO, cast, get_args
 
 from alcembed.errors import AlcembedError
 from alcembed.runtime.compressed import open_bytes
-from alcembed.runtime.progress import log
 
-Format = Literal["text", "parlamint", "delimited", "excel", "parquet", "json"]
+Prose = Literal["text", "word", "pdf"]
+Table = Literal["delimited", "excel", "json", "parquet", "feather", "r", "stata", "spss"]
+Format = Prose | Table | Literal["parlamint"]
 
 COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
-FORMATS: dict[str, Format] = {
-    ".txt": "text",
-    ".md": "text",
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".tab": "delimited",
-    ".xlsx": "excel",
-    ".xlsm": "excel",
-    ".xls": "excel",
-    ".ods": "excel",
-    ".parquet": "parquet",
-    ".jsonl": "json",
-    ".ndjson": "json",
-    ".json": "json",
+_SUFFIXES: dict[Format, str] = {
+    "text": ".txt .md",
+    "delimited": ".csv .tsv .tab",
+    "excel": ".xlsx .xlsm .xls .ods",
+    "json": ".jsonl .ndjson .json",
+    "parquet": ".parquet",
+    "feather": ".feather .arrow",
+    "r": ".rds .rdata .rda",
+    "stata": ".dta",
+    "spss": ".sav .zsav",
+    "word": ".docx",
+    "pdf": ".pdf",
 }
-UNREADABLE = (".pdf", ".doc", ".docx", ".rtf", ".xml", ".html", ".rds", ".dta", ".sav", ".zip")
-METADATA_ENDINGS = ("-meta.tsv", "-meta-en.tsv")
-MAX_LINE = 100_000_000
+FORMATS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+PROSE = get_args(Prose)
 
-# The limit is the module's own, and its default of 131,072 is below a long speech.
-csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+_WAYS_FORWARD = {
+    ".xml .tei": "TEI or other XML. Take ParlaMint's plain-text edition (.txt with -meta.tsv), "
+    "or convert each file, as with xml2::xml_text() in R",
+    ".conllu .conll .conllup": "CoNLL-U, with a token a line. Take the corpus's plain-text "
+    "edition, or keep the sentences: sed -n 's/^# text = //p' *.conllu > sentences.txt",
+    ".vert .vrt": "a vertical file, with a token a line. Take the corpus's plain-text edition",
+    ".zip .tar .tgz .tbz2 .txz .7z .rar": "an archive. Unpack it, and name the folder",
+    ".html .htm .xhtml .epub": "HTML. Convert it: pandoc -t plain --wrap=none FILE -o FILE.txt",
+    ".doc .rtf .odt .pages": "from a word processor. Save it as .docx",
+    ".qs .fst .sas7bdat .por .pkl .pickle .sqlite .db": "a table in a format that is not read. "
+    "Save it as CSV or Parquet",
+}
+REFUSED = {suffix: way for suffixes, way in _WAYS_FORWARD.items() for suffix in suffixes.split()}
+
+MISSING = ("-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null")
+MAX_LINE = 100_000_000
+TEXT = "text"
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`text` names a table's column of text, and `sheet` a workbook's sheet."""
+    """`text` names a table's column of text, and `sheet` a workbook's sheet or an R object.
 
-    text: str = "text"
+    `missing` is what stands for a missing label in a CSV file or a workbook.
+    """
+
+    text: str = TEXT
     sheet: str | None = None
     encoding: str = "utf-8-sig"
+    missing: tuple[str, ...] = MISSING
 
 
 def name_key(name: object) -> str:
     """Column names that differ only in letter case or word spacing are the same name."""
-    return "_".join(str(name).casefold().replace("_", " ").split())
+    return "_".join(unicodedata.normalize("NFKC", str(name)).casefold().replace("_", " ").split())
 
 
-def list_files(paths: Sequence[Path]) -> list[Path]:
-    """The named files, and the documents in the named folders, each once."""
-    files: dict[Path, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise AlcembedError(f"{path} does not exist.")
-        for file in _documents_in(path) if path.is_dir() else [path]:
-            if not _is_metadata(file):
-                files.setdefault(file.resolve(), file)
-    if not files:
-        raise AlcembedError(
-            f"No documents in {', '.join(map(str, paths))}. These are read: {' '.join(FORMATS)}, "
-            "and ParlaMint's .txt files with their -meta.tsv beside them."
-        )
-    return list(files.values())
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
 
 
-def _documents_in(folder: Path) -> list[Path]:
-    visible = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    ]
-    documents = [
-        file for file in visible if _suffix(file) in FORMATS and "README" not in file.name.upper()
-    ]
-    if others := sorted(set(visible) - set(documents)):
-        log(f"{folder}: left out {len(others):,} file(s) of other kinds, such as {others[0].name}")
-    return documents
+def suffix_of(path: Path) -> str:
+    return uncompressed(path).suffix.lower()
 
 
-def _suffix(path: Path) -> str:
-    plain = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
-    return plain.suffix.lower()
+def refusal(path: Path) -> str:
+    return f"{path} is {REFUSED[suffix_of(path)]}."
 
 
-def metadata_file(path: Path) -> Path | None:
-    """The table of speakers and dates that ParlaMint keeps beside a file of speeches."""
-    beside = (path.with_name(path.stem + ending) for ending in METADATA_ENDINGS)
-    return next((file for file in beside if file.is_file()), None)
-
-
-def _is_metadata(path: Path) -> bool:
-    return any(
-        path.name.endswith(ending) and path.with_name(path.name[: -len(ending)] + ".txt").exists()
-        for ending in METADATA_ENDINGS
-    )
-
-
-def format_of(path: Path, options: ReadOptions) -> Format:
-    if _suffix(path) in UNREADABLE:
-        raise AlcembedError(f"Cannot read {path}: save it as plain text, CSV, Excel or Parquet.")
-    if (named := FORMATS.get(_suffix(path), "text")) != "text":
-        return named
-    if metadata_file(path):
-        return "parlamint"
-    with open_text(path, options.encoding) as file:
-        cells = file.readline(10_000).split("\t")
-    if len(cells) > 1 and cells[0].startswith("ParlaMint-"):
-        raise AlcembedError(f"{path} is from ParlaMint, and needs its -meta.tsv beside it.")
-    # Excel names a tab-delimited table .txt.
-    names = {name_key(cell.strip('"\n')) for cell in cells}
-    return "delimited" if len(cells) > 1 and name_key(options.text) in names else "text"
+@contextmanager
+def opening(path: Path, format_name: str, remedy: str) -> Iterator[None]:
+    """A library that meets a damaged file raises whatever its parser happens to."""
+    try:
+        yield
+    except (AlcembedError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        raise AlcembedError(f"{path} does not open as {format_name} ({cause}). {remedy}") from error
 
 
 @contextmanager
@@ -126,16 +102,20 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     except LookupError as error:
         raise AlcembedError(f"Unknown encoding {encoding!r}: try cp1252 or utf-16.") from error
     try:
-        with open_bytes(path) as (content, _), TextIOWrapper(content, encoding) as file:
-            yield file
+        with open_bytes(path) as (content, _):
+            # A byte-order mark, as on Excel's "Unicode Text", states the encoding.
+            stated = json.detect_encoding(cast(BufferedReader, content).peek(4)[:4])
+            encoding = stated if stated in ("utf-8-sig", "utf-16", "utf-32") else encoding
+            with TextIOWrapper(content, encoding) as file:
+                yield file
     except UnicodeError as error:
         raise AlcembedError(
             f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or "
-            "name its encoding (--encoding or encoding=, such as cp1252 or utf-16)."
+            "name its encoding, such as cp1252 (--encoding, encoding=, or `encoding` in `corpora`)."
         ) from error
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
+def read_lines(path: Path, encoding: str = ReadOptions.encoding) -> Iterator[str]:
     """The lines of a text file, each with its line end."""
     with open_text(path, encoding) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), start=1):

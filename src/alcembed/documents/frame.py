@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 import pandas as pd
 import pyarrow as pa
 
-from alcembed.documents.formats import ReadOptions, format_of, list_files, name_key, read_lines
-from alcembed.documents.tables_in import TEXT, read_table, with_text
+from alcembed.documents.formats import PROSE, TEXT, ReadOptions, name_key
+from alcembed.documents.listing import list_files
+from alcembed.documents.tables_in import read_table, with_text
+from alcembed.documents.text_files import format_of, read_paragraphs
 from alcembed.documents.values import typed
 from alcembed.errors import AlcembedError
 
@@ -48,26 +50,29 @@ def _is_arrow_table(source: object) -> bool:
 
 
 def _read_files(paths: list[Path], options: ReadOptions) -> pd.DataFrame:
-    files = list_files(paths)
+    kinds = {path: format_of(path, options) for path in list_files(paths).files}
     is_one_file = len(paths) == 1 and not paths[0].is_dir()
     parts: list[pd.DataFrame] = []
     texts = []
-    for path in files:
-        if (kind := format_of(path, options)) != "text":
+    for path, kind in kinds.items():
+        if kind not in PROSE:
             parts.extend(read_table(path, kind, options))
         elif is_one_file:
-            lines = [line for line in read_lines(path, options.encoding) if not line.isspace()]
-            parts.append(pd.DataFrame({TEXT: lines}, dtype=object))
+            parts.append(pd.DataFrame({TEXT: read_paragraphs(path, kind, options)}, dtype=object))
         else:
-            text = "".join(read_lines(path, options.encoding))
+            text = "\n".join(read_paragraphs(path, kind, options))
             texts.append({"file": path.stem, "folder": path.resolve().parent.name, TEXT: text})
     if texts:
         parts.append(pd.DataFrame(texts, dtype=object))
     if not parts:
         return pd.DataFrame()
     frame = pd.concat(_with_shared_names(parts), ignore_index=True)
-    semicolons = any(part.attrs.get("separator") == ";" for part in parts)
-    return frame.assign(**{name: typed(frame[name], semicolons) for name in frame if name != TEXT})
+    # A spreadsheet that writes a thousand as 1.000 parts its cells by semicolons or tabs.
+    grouping = any(part.attrs.get("separator") in (";", "\t") for part in parts)
+    # The other formats have a missing value of their own, so NA in them is a label.
+    missing = options.missing if {"delimited", "excel"} & set(kinds.values()) else ()
+    untyped = [name for name in frame if name != TEXT and frame[name].dtype == object]
+    return frame.assign(**{name: typed(frame[name], missing, grouping) for name in untyped})
 
 
 def _with_shared_names(parts: list[pd.DataFrame]) -> Iterable[pd.DataFrame]:

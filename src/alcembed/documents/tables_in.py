@@ -1,31 +1,37 @@
-"""One reader for each format of table. Each yields the rows in parts, with the text as `text`."""
+"""One reader for each format of table. Each yields the rows in parts, with the text as `text`.
+
+Cells that a file holds without a type are objects. A column of any other type is final.
+"""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
-from alcembed.documents.delimited import open_delimited
-from alcembed.documents.formats import Format, ReadOptions, metadata_file, name_key, read_lines
+from alcembed.documents.delimited import read_delimited
+from alcembed.documents.formats import TEXT, Format, ReadOptions, name_key, opening, read_lines
 from alcembed.documents.header import (
     ROWS_SEARCHED,
+    Row,
+    choose_table,
     column_names,
+    data_rows,
     filled,
     find_header,
     no_such_column,
 )
-from alcembed.errors import AlcembedError
+from alcembed.documents.parlamint import read_parlamint
+from alcembed.documents.values import with_labels
+from alcembed.errors import AlcembedError, import_extra
 
-TEXT = "text"
 ROWS_A_PART = 20_000
-_TRANSCRIBERS_NOTE = re.compile(r"\[\[[^\[\]]*\]\]")
 
 Parts = Iterator[pd.DataFrame]
 
@@ -34,8 +40,12 @@ def read_table(path: Path, kind: Format, options: ReadOptions) -> Parts:
     readers = {
         "delimited": _read_delimited,
         "excel": _read_excel,
-        "parquet": _read_parquet,
         "json": _read_json,
+        "parquet": _read_parquet,
+        "feather": _read_feather,
+        "r": _read_r,
+        "stata": _read_labelled,
+        "spss": _read_labelled,
         "parlamint": _read_parlamint,
     }
     for part in readers[kind](path, options):
@@ -68,58 +78,86 @@ def _as_text(cell: Any, source: object) -> str:
     return "" if pd.isna(cell) else str(cell)
 
 
-def _in_parts(rows: Iterable[Any], names: list[str] | None = None) -> Parts:
+def _in_parts(rows: Iterable[Any], names: list[str] | None = None, separator: str = "") -> Parts:
     remaining = iter(rows)
     while part := list(islice(remaining, ROWS_A_PART)):
-        yield pd.DataFrame(part, columns=names, dtype=object)
+        frame = pd.DataFrame(part, columns=names, dtype=object)
+        frame.attrs["separator"] = separator
+        yield frame
 
 
 def _read_delimited(path: Path, options: ReadOptions) -> Parts:
-    file = open_delimited(path, options.text, options.encoding)
-    for part in _in_parts(file.rows(), file.names):
-        part.attrs["separator"] = file.separator
-        yield part
+    separator, names, rows = read_delimited(path, options.text, options.encoding)
+    return _in_parts(rows, names, separator)
+
+
+def _read_parlamint(path: Path, options: ReadOptions) -> Parts:
+    names, rows = read_parlamint(path, options.encoding)
+    return _in_parts(rows, names, "\t")
 
 
 def _read_excel(path: Path, options: ReadOptions) -> Parts:
-    try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        if options.sheet not in (None, *book.sheet_names):
-            raise AlcembedError(
-                f"{path} has no sheet {options.sheet!r}, only: {', '.join(book.sheet_names)}."
-            )
-        names = [options.sheet] if options.sheet else book.sheet_names
+    with opening(path, "a workbook", "Save it again as .xlsx."), path.open("rb") as file:
+        book = CalamineWorkbook.from_filelike(file)
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
-            for name in names
+            for name in book.sheet_names
         }
-    except CalamineError as error:
-        raise AlcembedError(f"{path} does not open as a workbook ({error}).") from error
-    headers = {
-        name: header
-        for name, rows in sheets.items()
-        if (header := find_header(rows[:ROWS_SEARCHED], options.text)) is not None
-    }
-    if not headers:
-        tops = (row for rows in sheets.values() for row in rows[:ROWS_SEARCHED])
-        raise no_such_column(path, options.text, max(map(filled, tops), key=len, default=[]))
-    if len(headers) > 1:
-        raise AlcembedError(
-            f"{path} has a column {options.text!r} in the sheets {', '.join(headers)}. "
-            "Choose one (--sheet or sheet=)."
-        )
-    [(name, header)] = headers.items()
-    rows = sheets[name]
-    yield from _in_parts(filter(filled, rows[header + 1 :]), column_names(path, rows[header]))
+    headers: dict[str, Row] = {}
+    for name, rows in sheets.items():
+        top = rows[:ROWS_SEARCHED]
+        if (found := find_header(top, options.text)) is not None:
+            headers[name], sheets[name] = top[found], rows[found + 1 :]
+        else:
+            headers[name] = max(map(filled, top), key=len, default=[])
+    name = choose_table(path, headers, options, "sheet")
+    body = data_rows(path, headers[name], filter(filled, sheets[name]))
+    return _in_parts(body, column_names(path, headers[name]))
 
 
 def _read_parquet(path: Path, _: ReadOptions) -> Parts:
-    try:
-        for batch in pq.ParquetFile(path).iter_batches(ROWS_A_PART):
-            yield batch.to_pandas(ignore_metadata=True)
-    except pa.ArrowException as error:
-        raise AlcembedError(f"{path} does not open as Parquet ({error}).") from error
+    with opening(path, "Parquet", "Write it again."), pq.ParquetFile(path) as file:
+        for batch in file.iter_batches(ROWS_A_PART):
+            yield _from_arrow(batch, path)
+
+
+def _read_feather(path: Path, _: ReadOptions) -> Parts:
+    with opening(path, "Feather", "Write it as Parquet."), pa.ipc.open_file(path) as file:
+        for number in range(file.num_record_batches):
+            yield _from_arrow(file.get_batch(number), path)
+
+
+def _from_arrow(batch: pa.RecordBatch, path: Path) -> pd.DataFrame:
+    """A partitioned table keeps some columns in the names of its folders, as `year=2020`."""
+    frame = batch.to_pandas(ignore_metadata=True, integer_object_nulls=True).convert_dtypes()
+    for name, equals, value in (part.partition("=") for part in path.absolute().parent.parts):
+        if equals and unquote(name) not in frame:
+            label = None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+            frame[unquote(name)] = pd.Series([label] * len(frame), dtype=object)
+    return frame
+
+
+def _read_r(path: Path, options: ReadOptions) -> Parts:
+    # It brings xarray, which is slow to import.
+    from alcembed.documents.r_files import read_r
+
+    yield read_r(path, options).convert_dtypes()
+
+
+def _read_labelled(path: Path, options: ReadOptions) -> Parts:
+    """Stata and SPSS. A column gives its labels, and keeps its numbers as NAME_code."""
+    readstat = import_extra("pyreadstat", "files", f"Reading {path.name}")
+    is_stata = path.suffix.lower() == ".dta"
+    encoding = None if options.encoding == ReadOptions.encoding else options.encoding
+    with opening(path, "Stata data" if is_stata else "SPSS data", "Save it again, or as CSV."):
+        read = readstat.read_dta if is_stata else readstat.read_sav
+        frame, about = read(str(path), dates_as_pandas_datetime=True, encoding=encoding)
+    for name, labels in about.variable_value_labels.items():
+        # Labels may be for missing values alone, and then the column stays one of numbers.
+        if frame[name].isin(labels).any():
+            frame[f"{name}_code"] = frame.get(f"{name}_code", frame[name])
+            frame[name] = with_labels(frame[name], labels)
+    yield frame.convert_dtypes()
 
 
 def _read_json(path: Path, options: ReadOptions) -> Parts:
@@ -145,24 +183,3 @@ def _json_records(path: Path, encoding: str) -> Iterator[dict[str, Any]]:
             if not isinstance(record, dict):
                 raise AlcembedError(f'{path}, line {number:,}: not an object like {{"text": ...}}.')
             yield record
-
-
-def _read_parlamint(path: Path, options: ReadOptions) -> Parts:
-    beside = metadata_file(path)
-    assert beside is not None
-    table = open_delimited(beside, "ID", options.encoding)
-    key = [name_key(name) for name in table.names].index("id")
-    metadata = {row[key].strip(): row for row in table.rows()}
-
-    def speeches() -> Iterator[list[str]]:
-        for number, line in enumerate(read_lines(path, options.encoding), start=1):
-            if line.isspace():
-                continue
-            identifier, _, speech = line.partition("\t")
-            if (row := metadata.get(identifier.strip())) is None:
-                raise AlcembedError(
-                    f"{path}, line {number:,}: {beside.name} has no ID {identifier[:60].strip()!r}."
-                )
-            yield [*row, _TRANSCRIBERS_NOTE.sub(" ", speech).strip()]
-
-    yield from _in_parts(speeches(), [*table.names, TEXT])

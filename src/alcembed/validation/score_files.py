@@ -30,7 +30,7 @@ def read_pairs(path: Path) -> tuple[list[tuple[str, str]], list[float]]:
         left, right, cell = (cells[c] if c < len(cells) else "" for c in (first, second, rating))
         leading = not pairs and not past_header and position < MOST_LEADING_LINES
         if left and right and (value := _number(cell)) is not None:
-            pairs.append((left, right))
+            pairs.append((left.rstrip(".") or left, right.rstrip(".") or right))
             ratings.append(value)
         elif leading and not (left and right and _BAD_RATING.fullmatch(cell)):
             past_header = bool(left and right) and len(cells) == len(rows[-1][1])
