@@ -61,7 +61,6 @@ def test_damage_gives_a_message_or_finite_vectors(read, place, cut, junk):
         ("1 3\na 1 2\n", "line 2: 2 numbers, where 3"),
         ("a 1 2\nb 1 nan\n", "line 2: not 2 finite numbers"),
         ("a 1 2\nb 1,5 2\n", "line 2: not 2 finite numbers"),
-        ("a 1 2\nb 1 2\na 1 2\n", "line 3: 'a' is also on line 1"),
         ("3 2\na 1 2\n", "1 words, but line 1 announces 3"),
         ("1 99999999\na 1\n", "1 to 10,000 numbers"),
         (b"a 1 2\n\xe9 1 2\n", "line 2: not UTF-8"),
@@ -73,6 +72,13 @@ def test_errors_give_the_line(read, monkeypatch, block, content, message):
     monkeypatch.setattr(vector_text, "BLOCK_BYTES", block)
     with pytest.raises(AlcembedError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("block", [4, 1 << 20])
+def test_a_repeated_word_keeps_its_first_vector(read, monkeypatch, block):
+    monkeypatch.setattr(vector_text, "BLOCK_BYTES", block)
+    words, vectors = read("4 2\na 1 2\nb 3 4\na 5 6\nc 7 8\n")
+    assert (words, vectors.tolist()) == (["a", "b", "c"], [[1, 2], [3, 4], [7, 8]])
 
 
 def test_an_endless_line_is_refused(read):

@@ -8,6 +8,7 @@ import numpy as np
 
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import ModelFolder, Vectors
+from alcembed.model.look_up import MISSING, LookUp
 from alcembed.model.nearest import Floats, Indices, lengths_of, nearest
 from alcembed.text.tokenizer import Tokenizer
 
@@ -28,17 +29,29 @@ class WordSpace:
         return self.tokenizer.settings.language
 
     @cached_property
+    def look_up(self) -> LookUp:
+        return LookUp(self.words, self.tokenizer)
+
+    @property
     def ids(self) -> dict[str, int]:
-        ids = dict(zip(self.words, range(len(self.words)), strict=True))
-        if self.folder is None:
-            # Vectors from elsewhere may keep the apostrophe that our tokenizer folds.
-            for word in [word for word in self.words if "’" in word]:
-                ids.setdefault(word.replace("’", "'"), ids[word])
-        return ids
+        """The row of each word, in exactly the vocabulary's spelling."""
+        return self.look_up.ids
 
     @cached_property
     def _lengths(self) -> Floats:
         return lengths_of(self.vectors)
+
+    def rows_of(self, words: list[str]) -> Indices:
+        """The row of each word that a user typed, or -1."""
+        rows = self.look_up.rows([self.tokenizer.normalize(word) for word in words])
+        return np.array([self.ids.get(*pair) for pair in zip(words, rows, strict=True)], int)
+
+    def is_compound(self, head: str, tail: str) -> bool:
+        """Whether the two halves are commoner with a hyphen than without."""
+        hyphenated, closed = (
+            self.ids.get(f"{head}{sign}{tail}".lower(), len(self.words)) for sign in ("-", "")
+        )
+        return hyphenated < closed
 
     def spell(self, word: str) -> str:
         """The word as the vocabulary would have it."""
@@ -50,7 +63,8 @@ class WordSpace:
                 f"{word!r} is not one word: its tokens are {tokens}. "
                 "Give one word, or embed a phrase from its contexts."
             )
-        return tokens[0]
+        [row] = self.look_up.rows(tokens)
+        return tokens[0] if row == MISSING else self.words[row]
 
     def vector(self, word: str) -> Vectors:
         """The word's vector. Our fastText models build an unseen word from its n-grams."""

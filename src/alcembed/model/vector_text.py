@@ -35,13 +35,17 @@ class _Lines:
 
 
 def read_vectors(path: Path) -> tuple[list[str], Vectors]:
-    """A word is whatever precedes the first space, so `null` and `"x` are words like any other."""
+    """A word is whatever precedes the first space, so `null` and `"x` are words like any other.
+
+    A word that comes again keeps its first vector.
+    """
     blocks = _blocks(path)
     first = next((block for block in blocks if block.numbered()), None)
     if first is None:
         raise AlcembedError(f"{path} is empty.")
     announced, dimensions = _take_shape(first)
-    lines: dict[str, int] = {}
+    known: dict[str, None] = {}
+    count = 0
     # A bytearray grows in place, so the vectors are never in memory twice.
     numbers = bytearray()
     threads = available_cores()
@@ -50,18 +54,23 @@ def read_vectors(path: Path) -> tuple[list[str], Vectors]:
         for words, values in map_ordered(
             pool, lambda block: _parse(block, dimensions), every_block, 2 * threads
         ):
-            for line, word in words:
-                if lines.setdefault(word, line) != line:
-                    raise first.error(line, f"{word!r} is also on line {lines[word]:,}")
+            repeats = []
+            for row, (_, word) in enumerate(words):
+                if word in known:
+                    repeats.append(row)
+                known[word] = None
+            if repeats:
+                values = np.delete(values.reshape(-1, dimensions), repeats, axis=0).ravel()
             numbers += values.data
-    if not lines:
+            count += len(words)
+    if not known:
         raise AlcembedError(f"{path} has no vectors below its first line.")
-    if announced not in (None, len(lines)):
+    if announced not in (None, count):
         raise AlcembedError(
-            f"{path} has {len(lines):,} words, but line 1 announces {announced:,}. "
+            f"{path} has {count:,} words, but line 1 announces {announced:,}. "
             "Copy or download it again."
         )
-    return list(lines), np.frombuffer(numbers, np.float32).reshape(-1, dimensions)
+    return list(known), np.frombuffer(numbers, np.float32).reshape(-1, dimensions)
 
 
 def _blocks(path: Path) -> Iterator[_Lines]:

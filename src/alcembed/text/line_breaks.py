@@ -7,6 +7,9 @@ from functools import cache
 # Unicode's line separator stands for a line end where a document has to fit on one line.
 LINE_SEPARATOR = "\u2028"
 
+# Given the two halves of a broken word: whether it has a hyphen between them.
+IsCompound = Callable[[str, str], bool]
+
 _LINE_END = re.compile(f"(\r\n|[\n\r{LINE_SEPARATOR}])")
 # The soft hyphen, and what OCR and Fraktur make of one, are never part of a word.
 _BREAK_SIGNS = "\xad¬⸗"
@@ -18,10 +21,10 @@ _CONJUNCTIONS = {"and", "und", "oder", "bzw", "sowie", "och", "og", "eller", "v�
 _HAN_OR_KANA = re.compile("[\u2e80-\u2fdf々\u3041-\u30ff\u3400-\u9fff\uff66-\uff9f]{2}")
 
 
-def join_broken_words(text: str, is_compound: Callable[[str, str], bool] | None = None) -> str:
+def join_broken_words(text: str, is_compound: IsCompound | None = None) -> str:
     """Remove each line end that lies inside a word, and leave all others.
 
-    The hyphen stays where it belongs to the word. `is_compound` may know that of the two halves.
+    The hyphen stays where it belongs to the word. `is_compound` decides what the text does not.
     """
     if "\n" not in text and "\r" not in text and LINE_SEPARATOR not in text:
         return text
@@ -43,7 +46,7 @@ def join_broken_words(text: str, is_compound: Callable[[str, str], bool] | None 
     return "".join(parts)
 
 
-def _joined(before: str, after: str, has_hyphen: Callable[[str, str], bool]) -> str | None:
+def _joined(before: str, after: str, has_hyphen: IsCompound) -> str | None:
     """The line `before` as it is to be joined to the next, or None if no word is broken."""
     if before[-1] not in _HYPHENS + _BREAK_SIGNS:
         return before if _HAN_OR_KANA.match(before[-1] + after[0]) else None

@@ -5,7 +5,7 @@ from pathlib import Path
 from alcembed.text.addresses import without_addresses
 from alcembed.text.characters import to_codes
 from alcembed.text.folds import apply_folds, folds_of
-from alcembed.text.line_breaks import LINE_SEPARATOR, join_broken_words
+from alcembed.text.line_breaks import LINE_SEPARATOR, IsCompound, join_broken_words
 from alcembed.text.segmenters import Segmenter, icu_segmenter, insert_spaces, mecab_segmenter
 from alcembed.text.settings import TokenizerSettings, require_tokenizer
 from alcembed.text.spelling import Speller
@@ -45,14 +45,14 @@ class Tokenizer:
     def __call__(self, text: str) -> list[str]:
         return self.lines([text])[0].split()
 
-    def lines(self, texts: list[str]) -> list[str]:
+    def lines(self, texts: list[str], is_compound: IsCompound | None = None) -> list[str]:
         """For each text, its tokens joined by single spaces. The quick way for many texts."""
         lines: list[str] = []
         start = size = 0
         for end, text in enumerate(texts, 1):
             size += len(text) + 1
             if size >= _BATCH_CHARACTERS or end == len(texts):
-                joined = map(join_broken_words, texts[start:end])
+                joined = (join_broken_words(text, is_compound) for text in texts[start:end])
                 lines += self._split("\n".join([text.replace("\n", " ") for text in joined]))
                 start, size = end, 0
         return lines

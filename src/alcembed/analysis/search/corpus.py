@@ -1,6 +1,6 @@
 """The user's documents as one array of tokens, beside what is known about each document."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -16,13 +16,19 @@ from alcembed.documents.tables_in import TEXT
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Indices
 from alcembed.model.space import WordSpace
+from alcembed.text.joined_forms import behind_articles
+
+TypeMask = NDArray[np.bool_]
 
 _BATCH_CHARACTERS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """`tokens` index `types`. Document i is `tokens[bounds[i] : bounds[i + 1]]`."""
+    """`tokens` index `types`. Document i is `tokens[bounds[i] : bounds[i + 1]]`.
+
+    The tokens are the tokenizer's own, one for one. Other spellings are only tried beside them.
+    """
 
     space: WordSpace
     covariates: Covariates
@@ -38,7 +44,7 @@ class Corpus:
             lines = (
                 [text.encode(errors="replace") for text in texts]
                 if tokenized
-                else space.tokenizer.lines(texts)
+                else space.tokenizer.lines(texts, space.is_compound)
             )
             trimmed = pc.ascii_trim_whitespace(pa.array(lines, pa.large_string()))
             words = pc.ascii_split_whitespace(pc.if_else(pc.equal(trimmed, ""), None, trimmed))
@@ -63,15 +69,39 @@ class Corpus:
 
     @cached_property
     def word_ids(self) -> Indices:
-        """Each type's row in the model, or -1."""
-        ids = self.space.ids
-        return np.array([ids.get(word, -1) for word in self.types])
+        """Each type's row in the model, or -1. Several types may share a row."""
+        return self.space.look_up.rows(self.types, in_part=not self.tokenized)
+
+    @cached_property
+    def type_keys(self) -> list[str]:
+        return self.keys(self.types)
+
+    @cached_property
+    def _other_spellings(self) -> list[tuple[int, str]]:
+        if self.type_keys is self.types:
+            return []
+        return [(i, key) for i, key in enumerate(self.type_keys) if key != self.types[i]]
+
+    @cached_property
+    def _behind_articles(self) -> list[tuple[int, str]]:
+        words = {} if self.tokenized else behind_articles(self.types, self.space.language)
+        return list({*words.items(), *zip(words, self.keys(list(words.values())), strict=True)})
+
+    def passing(self, test: Callable[[str], object], behind_article: bool = True) -> TypeMask:
+        """The types that pass the test in some spelling, or whose word behind an article does."""
+        mask = np.fromiter(map(bool, map(test, self.types)), bool, len(self.types))
+        others = self._other_spellings + (self._behind_articles if behind_article else [])
+        mask[[i for i, form in others if test(form)]] = True
+        return mask
 
     def document_of(self, positions: Indices) -> Indices:
         return np.searchsorted(self.bounds, positions, side="right") - 1
 
     def normalize(self, text: str) -> str:
         return text if self.tokenized else self.space.tokenizer.normalize(text)
+
+    def keys(self, tokens: list[str]) -> list[str]:
+        return tokens if self.tokenized else self.space.tokenizer.keys(tokens)
 
     def split(self, text: str) -> list[str]:
         """The tokens that `text` would have in one of the documents."""

@@ -28,9 +28,9 @@ def require_same_language(corpus: Corpus) -> None:
         return
     # A special subject or a small model lowers that share too, and stop words tell them apart.
     words, own = {corpus.types[i] for i in commonest}, corpus.space.language
-    stops = {code: words & stopwordsiso.stopwords(code) for code in sorted(stopwordsiso.langs())}
+    stops = {code: words & _stop_words(corpus, code) for code in sorted(stopwordsiso.langs())}
     likeliest = max(stops, key=lambda code: len(stops[code]))
-    known = {word for word in words if word in corpus.space.ids}
+    known = {corpus.types[i] for i in commonest if corpus.word_ids[i] >= 0}
     ours, theirs = stops.get(own, known), stops[likeliest]
     is_other = len(theirs - ours) > max(3 * len(ours - theirs), len(words) / 8)
     if is_other or (familiar < FOREIGN_BELOW and len(ours) < FOREIGN_BELOW * len(words)):
@@ -40,3 +40,7 @@ def require_same_language(corpus: Corpus) -> None:
             "commonest words are common in it. Load a model of their language "
             "(or pass --no-check-language or check_language=False)."
         )
+
+
+def _stop_words(corpus: Corpus, language: str) -> set[str]:
+    return set(corpus.normalize("\n".join(stopwordsiso.stopwords(language))).split("\n"))

@@ -8,16 +8,14 @@ from typing import Literal
 
 import numpy as np
 import stopwordsiso
-from numpy.typing import NDArray
 
 from alcembed.analysis import defaults
-from alcembed.analysis.search.corpus import Corpus
+from alcembed.analysis.search.corpus import Corpus, TypeMask
 from alcembed.documents.formats import read_lines
 from alcembed.errors import AlcembedError, require_at_least
 
 StopWords = bool | str | os.PathLike[str] | Iterable[str] | None
 Padding = bool | Literal["rare"]
-TypeMask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -34,18 +32,25 @@ class Selection:
         require_at_least(1, min_length=self.min_length, min_frequency=self.min_frequency)
         if self.padding not in (True, False, "rare"):
             raise AlcembedError(f"padding is True, False or 'rare', not {self.padding!r}.")
-        stops = {
-            token
-            for entry in _entries(self.stop_words, corpus.space.language)
-            # Listed phrases are passed over: "por ejemplo" does not make a stop word of "ejemplo".
-            if len(tokens := corpus.split(entry)) == 1
-            for token in tokens
-        }
-        common = np.array([word in stops or len(word) < self.min_length for word in corpus.types])
+        common = np.fromiter(map(len, corpus.types), int, len(corpus.types)) < self.min_length
+        if stops := stop_keys(corpus, _entries(self.stop_words, corpus.space.language)):
+            common |= corpus.passing(stops.__contains__)
         left_out = common | (corpus.counts < self.min_frequency)
         if self.padding == "rare":
             return left_out, common
         return left_out, left_out & (not self.padding)
+
+
+def stop_keys(corpus: Corpus, entries: Iterable[str]) -> set[str]:
+    """A list's words as the corpus would spell them."""
+    entries, tokenizer = list(entries), corpus.space.tokenizer
+    if corpus.tokenized:
+        # Such tokens may be ours or another program's.
+        lines = [*map(str.strip, entries), *map(tokenizer.normalize, entries)]
+    else:
+        lines = tokenizer.lines(entries)
+    # Listed phrases are passed over: "por ejemplo" does not make a stop word of "ejemplo".
+    return set(corpus.keys([line for line in lines if line and " " not in line]))
 
 
 def _entries(stop_words: StopWords, language: str) -> Iterable[str]:
