@@ -70,6 +70,16 @@ def test_published_files(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:The local A")
+def test_refit_takes_forms_that_share_a_row_for_one_word(tmp_path):
+    french, texts = alcembed.load(write_model(tmp_path, language="fr")), make_speeches().text
+    plain, elided = (
+        french.refit(each, check_language=False).transform
+        for each in (texts, texts.str.replace("river", "l'river", n=1))
+    )
+    assert np.allclose(elided, plain)
+
+
+@pytest.mark.filterwarnings("ignore:The local A")
 def test_refit_keeps_the_vectors_and_reports_both_transforms(model, tmp_path):
     local = model.refit(make_speeches())
     assert local.vectors is model.vectors

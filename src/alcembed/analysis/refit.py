@@ -25,10 +25,12 @@ def refit(
     validated(AlcSettings, {"window": window, "weighting": weighting}, "refit")
     require_at_least(0, seed=seed)
     known = corpus.word_ids >= 0
-    local_ids = np.where(known, known.cumsum() - 1, UNKNOWN).astype(np.int32)
+    # Types that share a row of the model are one word.
+    local_ids = np.full(len(known), UNKNOWN, np.int32)
+    local_ids[known], rows = pd.factorize(corpus.word_ids[known])
     ids = np.insert(local_ids[corpus.tokens], corpus.bounds[1:], LINE_END)
-    vectors = corpus.space.vectors[corpus.word_ids[known]]
-    counts = corpus.counts[known].astype(np.int64)
+    vectors = corpus.space.vectors[rows]
+    counts = np.bincount(local_ids[known], corpus.counts[known]).astype(np.int64)
     held_out = draw_held_out(counts, HELD_OUT, seed)
     means = context_means(ids, vectors, window, available_cores())
     try:

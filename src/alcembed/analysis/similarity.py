@@ -21,11 +21,7 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
     if candidates is None:
         return None
     if not isinstance(candidates, str):
-        space = sample.space
-        spellings = (
-            word if word in space.ids else space.tokenizer.normalize(word) for word in candidates
-        )
-        ids = np.array([space.ids.get(word, -1) for word in spellings], int)
+        ids = sample.space.rows_of(list(candidates))
     elif candidates == "contexts":
         ids = sample.contexts.known()[0]
     elif candidates == "corpus":
