@@ -50,7 +50,7 @@ class Model:
         return head if self.quality is None else f"{head}\n{self.quality}"
 
     def __contains__(self, word: str) -> bool:
-        return word in self.space.ids
+        return bool(self.space.rows_of([word])[0] >= 0)
 
     @property
     def words(self) -> list[str]:
