@@ -64,11 +64,11 @@ rule collect:
     params:
         revision="r1",
         files=lambda w: plan.files_state(w.name),
-        column=lambda w: option("--text-column", plan[w.name].settings.text_column),
+        reading=lambda w: [word for pair in plan[w.name].reading.items() for word in option(*pair)],
         ends=ENDS,
     shell:
         """
-        job {log:q} alcembed collect {params.column:q} \
+        job {log:q} alcembed collect {params.reading:q} \
             --output {output.text:q} \
             --record {output.record:q} \
             --ends {params.ends:q} \

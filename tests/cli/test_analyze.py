@@ -71,3 +71,14 @@ def test_a_note_is_printed_once(run, recwarn):
 def test_the_documents_are_never_overwritten(run):
     with pytest.raises(alcembed.AlcembedError, match="among the documents"):
         run(f"analyze contexts {INPUT} -p bank -o in.xlsx")
+
+
+def test_labels_are_shown_as_typed_and_months_are_in_the_models_language(run, tmp_path):
+    write_model(tmp_path / "spanish", language="es")
+    table = make_speeches().assign(section=[1.1, 1.25] * 40, party=["NA", "PP"] * 40)
+    table.assign(date="5 marzo 2020").to_csv("in.csv", index=False)
+    line = "analyze similarity spanish in.csv -p bank --words river --by section --by month"
+    assert " 1.1 2020-03 " in run(line).stdout
+    with pytest.raises(alcembed.AlcembedError, match="If NA is a label"):
+        run(f"{line} --by party")
+    assert " NA " in run(f"{line} --by party --missing=-").stdout

@@ -1,5 +1,6 @@
 """From the text of a config to the plan's sources."""
 
+import inspect
 import json
 from pathlib import Path
 
@@ -7,10 +8,12 @@ import jsonschema
 import pytest
 import yaml
 
+from alcembed import Model
 from alcembed.errors import AlcembedError
 from alcembed.installation import workflow_root
+from alcembed.text.tokenizer import Tokenizer
 from alcembed.workflow import layout
-from alcembed.workflow.config import Config
+from alcembed.workflow.config import Config, CorpusSettings
 from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.plan import Plan
 from scripts.refresh_config_reference import generated_files
@@ -180,3 +183,12 @@ def test_sections_can_be_shared_by_anchors():
         "languages: mt\nfasttext: &a {dim: 7, window: 2}\nglove: {<<: *a, dim: 8}"
     ).config
     assert (config.fasttext.dim, config.glove.dim, config.glove.window) == (7, 8, 2)
+
+
+def test_a_corpus_takes_every_option_of_read():
+    options = set(inspect.signature(Model.read).parameters) - {"self", "documents"}
+    assert options <= set(CorpusSettings.model_fields)
+    entry = "language: en, files: a.txt, text: Rede, sheet: 2020, encoding: cp1252, tokenized: true"
+    source = plan_of(f"corpora: {{own: {{{entry}}}}}")["own"]
+    assert source.reading == {"--text-column": "Rede", "--sheet": "2020", "--encoding": "cp1252"}
+    assert Tokenizer(source.tokenizer)("New_York  is/VBZ ,") == ["New_York", "is/VBZ", ","]

@@ -88,18 +88,21 @@ class Model:
         date_format: str | None = None,
         sheet: str | None = None,
         encoding: str = ReadOptions.encoding,
+        missing: str | Sequence[str] = ReadOptions.missing,
         check_language: bool = True,
     ) -> Corpus:
         """Tokenize a table, a list of texts, a file or a folder once, for many searches.
 
         `text` and `date` name columns. With `tokenized`, texts are split on spaces and no more.
+        `missing` is what stands for a missing label in a CSV file or a workbook.
         """
         if isinstance(documents, Corpus):
             if documents.space is not self.space:
                 raise AlcembedError("Another model read this corpus. Read it with this one.")
             return documents
-        frame = read_documents(documents, ReadOptions(text, sheet, encoding))
-        covariates = Covariates(frame, date, date_format, check_language)
+        options = ReadOptions(text, sheet, encoding, tuple(as_list(missing)))
+        frame = read_documents(documents, options)
+        covariates = Covariates(frame, date, date_format, check_language, self.space.language)
         corpus = Corpus.tokenize(self.space, covariates, tokenized)
         if check_language:
             require_same_language(corpus)

@@ -79,6 +79,9 @@ class Inputs:
     date_format: Annotated[str | None, _option(READING, "Such as %d/%m/%Y.")] = None
     sheet: options.Sheet = None
     encoding: options.Encoding = ReadOptions.encoding
+    missing: Annotated[
+        str, _option(READING, "What stands for a missing label in CSV or Excel, joined by commas.")
+    ] = ",".join(ReadOptions.missing)
 
     @functools.cached_property
     def loaded(self) -> "Model":
@@ -91,7 +94,8 @@ class Inputs:
     def corpus(self) -> "Corpus":
         names = ("tokenized", "date", "date_format", "sheet", "encoding", "check_language")
         reading = {name: getattr(self, name) for name in names}
-        return self.loaded.read(self.documents, text=self.text_column, **reading)
+        missing = comma_separated(self.missing)
+        return self.loaded.read(self.documents, text=self.text_column, missing=missing, **reading)
 
 
 @dataclass

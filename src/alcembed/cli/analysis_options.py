@@ -20,7 +20,7 @@ DocumentPaths = Annotated[
     list[Path],
     typer.Argument(
         metavar="DOCUMENTS...",
-        help="CSV, TSV, Excel, Parquet, JSON Lines, text or ParlaMint files, or folders of them.",
+        help="Tables (CSV, Excel, R, Stata and others), text, Word, PDF, ParlaMint, or folders.",
     ),
 ]
 Kind = Annotated[
@@ -42,7 +42,10 @@ TextColumn = Annotated[
         "--text-column", "--text", help="A table's column of text.", rich_help_panel=READING
     ),
 ]
-Sheet = Annotated[str | None, typer.Option(help="A workbook's sheet.", rich_help_panel=READING)]
+Sheet = Annotated[
+    str | None,
+    typer.Option(help="A workbook's sheet, or an .RData file's table.", rich_help_panel=READING),
+]
 Encoding = Annotated[
     str,
     typer.Option(

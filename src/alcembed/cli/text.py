@@ -35,7 +35,10 @@ def tokenize(
     ] = None,
     tokenizer: Annotated[
         str | None,
-        typer.Option(help="whitespace, mecab, stanza or icu.", show_default="the language's own"),
+        typer.Option(
+            help="whitespace, mecab, stanza, icu or pretokenized.",
+            show_default="the language's own",
+        ),
     ] = None,
     settings: Annotated[
         str | None,

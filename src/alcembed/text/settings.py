@@ -10,7 +10,7 @@ from alcembed.languages import find_language, language_code
 from alcembed.settings import Settings
 from alcembed.settings_check import validated
 
-TokenizerName = Literal["whitespace", "mecab", "stanza", "icu"]
+TokenizerName = Literal["whitespace", "mecab", "stanza", "icu", "pretokenized"]
 
 _ONLY_FOR = {"mecab": "ja", "stanza": "zh"}
 

@@ -31,6 +31,8 @@ class Tokenizer:
 
     def normalize(self, text: str) -> str:
         """The spelling that tokens have, with nothing split and no punctuation removed."""
+        if self.settings.name == "pretokenized":
+            return text
         text = self._respell(text)
         return self._chinese(text) if self._chinese else text
 
@@ -64,6 +66,8 @@ class Tokenizer:
         return self._split(text)
 
     def _split(self, text: str) -> list[str]:
+        if self.settings.name == "pretokenized":
+            return [" ".join(line.split()) for line in text.split("\n")]
         codes = to_codes(f"\n{without_addresses(self.normalize(text))}\n")
         if self._segmenter:
             codes = insert_spaces(codes, self._segmenter)

@@ -21,7 +21,8 @@ def speller(tokens_record: Record) -> Callable[[str], str]:
     """A function that spells a user's word as the corpus does."""
     # Nothing is split, so no segmenter need be loaded.
     settings = TokenizerSettings.model_validate(tokens_record["settings"], extra="ignore")
-    return Tokenizer(settings.model_copy(update={"name": "whitespace"})).normalize
+    name = settings.name if settings.name == "pretokenized" else "whitespace"
+    return Tokenizer(settings.model_copy(update={"name": name})).normalize
 
 
 def default_words(vocabulary: Vocabulary, language: str) -> list[str]:

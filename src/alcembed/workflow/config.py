@@ -14,6 +14,8 @@ from alcembed.text.settings import TokenizerName
 from alcembed.training.engines import FastTextChoice, GloveChoice
 from alcembed.validation.settings import ValidationSettings
 
+_FOR_ANALYSIS = "Accepted as in `read`. It bears on analysis alone, and changes no training."
+
 
 def _words(value: Any) -> Any:
     """`mt, IT` and `[mt, it]` are the same list."""
@@ -47,7 +49,7 @@ class TokenizerChoice(Settings):
 
 Codes = Annotated[list[str], BeforeValidator(_words, json_schema_input_type=list[str] | str)]
 Kinds = Annotated[list[Kind], BeforeValidator(_words, json_schema_input_type=list[Kind] | Kind)]
-Paths = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
+Strings = Annotated[list[str], BeforeValidator(_listed, json_schema_input_type=list[str] | str)]
 Tokenizing = Annotated[
     TokenizerChoice, BeforeValidator(_named, json_schema_input_type=TokenizerChoice | str)
 ]
@@ -80,15 +82,23 @@ class DumpSettings(TrainingSettings):
 
 
 class WikipediaSettings(DumpSettings):
-    dump_files: Paths = Field(
+    dump_files: Strings = Field(
         [], description="Dump files on disk, or patterns for them, to read instead of a download."
     )
 
 
 class CorpusSettings(TrainingSettings):
     language: str = Field(description="The code of the corpus's language.")
-    files: Paths = Field(min_length=1, description="Its files or folders, or patterns for them.")
-    text_column: str | None = Field(None, description="The column of a table that holds the text.")
+    files: Strings = Field(min_length=1, description="Its files or folders, or patterns for them.")
+    text: str | None = Field(None, description="The column of a table that holds the text.")
+    text_column: str | None = Field(None, description="The same as `text`.")
+    sheet: str | None = Field(None, description="A workbook's sheet, or an .RData file's table.")
+    encoding: str | None = Field(None, description="The files' encoding, if it is not UTF-8.")
+    tokenized: bool = Field(False, description="Split the text on spaces, and change nothing.")
+    date: str | None = Field(None, description=_FOR_ANALYSIS)
+    date_format: str | None = Field(None, description=_FOR_ANALYSIS)
+    missing: Strings = Field([], description=_FOR_ANALYSIS)
+    check_language: bool = Field(True, description=_FOR_ANALYSIS)
 
 
 class ClusterSettings(Settings):

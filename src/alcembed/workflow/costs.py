@@ -18,6 +18,7 @@ _COMPRESSED = {".bz2", ".gz", ".xz", ".zst", ".xlsx", ".parquet"}
 # CPU-seconds for a megabyte of text, and megabytes for a worker. Stanza's are a guess.
 _TOKENIZERS = {
     "whitespace": (0.02, 80),
+    "pretokenized": (0.02, 80),
     "icu": (0.03, 80),
     "mecab": (0.15, 100),
     "stanza": (40, 900),

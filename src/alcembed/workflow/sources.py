@@ -46,6 +46,14 @@ class Source:
     def is_wikipedia(self) -> bool:
         return not isinstance(self.settings, CorpusSettings)
 
+    @property
+    def reading(self) -> dict[str, str | None]:
+        """The options of `collect`."""
+        corpus = self.settings
+        assert isinstance(corpus, CorpusSettings)
+        column = corpus.text or corpus.text_column
+        return {"--text-column": column, "--sheet": corpus.sheet, "--encoding": corpus.encoding}
+
     def engine(self, kind: Kind) -> Engine:
         return engines_of(kind)[getattr(self.settings, kind).engine]
 
@@ -104,14 +112,19 @@ def _wikipedia(code: str, settings: WikipediaSettings) -> Source:
 def _corpus(name: str, settings: CorpusSettings) -> Source:
     if not _CORPUS_NAME.fullmatch(name):
         raise AlcembedError("The name becomes part of file names: use letters, digits, - and _.")
+    if settings.text and settings.text_column:
+        raise AlcembedError("`text` and `text_column` are the same setting. Give one.")
     language = language_code(settings.language)
+    choice = settings.tokenizer.model_dump(exclude_none=True)
     return Source(
         name=name,
         base=name,
         language=language,
         database=name,
         min_count=settings.min_count or DEFAULT_MIN_COUNT,
-        tokenizer=tokenizer_for(language, **settings.tokenizer.model_dump(exclude_none=True)),
+        tokenizer=tokenizer_for(
+            language, **({"name": "pretokenized"} if settings.tokenized else choice)
+        ),
         settings=settings,
         files=_existing(settings.files),
     )

@@ -48,6 +48,13 @@ def test_a_report_of_one_damaged_model_without_a_loss(own_run, tmp_path):
     assert "fasttext" not in text.lower()
 
 
+def test_the_verdict_says_why_a_corpus_is_not_prose(validation, tmp_path):
+    text = {"documents": 1, "paragraphs": 1, "dropped": {}, "not_prose": ["HTML is left in."]}
+    write_record(tmp_path / "v.json", read_record(validation) | {"text": text})
+    report(tmp_path / "v.json", tmp_path / "report.html")
+    assert "not prose.</b> HTML is left in." in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_the_index_links_to_each_report(validation, page, tmp_path):
     record = read_record(validation)
     own = record | {

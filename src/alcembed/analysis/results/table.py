@@ -38,10 +38,15 @@ class Table:
         return len(self.table)
 
     def __repr__(self) -> str:
-        return self.table.to_string(index=False, float_format="{:.3f}".format, max_rows=200)
+        return self._shown().to_string(index=False, float_format="{:.3f}".format, max_rows=200)
 
     def _repr_html_(self) -> str:
-        return self.table.to_html(index=False, float_format="{:.3f}".format, max_rows=200)
+        return self._shown().to_html(index=False, float_format="{:.3f}".format, max_rows=200)
+
+    def _shown(self) -> pd.DataFrame:
+        """A group such as 1.1 is a label, and is not rounded like a figure."""
+        floats = self.table.select_dtypes("floating")
+        return self.table.astype({name: str for name in self.by if name in floats})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as .csv, .tsv, .xlsx, .parquet or .jsonl."""

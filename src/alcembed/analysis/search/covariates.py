@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.search.dates import PERIODS, periods
-from alcembed.documents.formats import name_key
-from alcembed.documents.tables_in import TEXT
+from alcembed.documents.formats import TEXT, name_key
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Indices
 
@@ -30,12 +29,14 @@ class Covariates:
     """A name is a column in any letter case, or else `document` (the row) or a period.
 
     With `check_language`, the groups that a column forms must be in the model's language.
+    Dates may name their months in `language`.
     """
 
     frame: pd.DataFrame
     date: str | None = None
     date_format: str | None = None
     check_language: bool = True
+    language: str = "en"
     _found: dict[str, pd.Series] = field(default_factory=dict, repr=False)
 
     @property
@@ -56,8 +57,9 @@ class Covariates:
         if (missing := values.isna().to_numpy()).any():
             raise AlcembedError(
                 f"{missing.sum():,} of {len(values):,} hits have no {name} (empty, NA or -), the "
-                f"first in document {documents[missing][0] + 1:,}. Fill it in, or leave them out "
-                f"with --drop-missing or hits.dropna({name!r})."
+                f"first in document {documents[missing][0] + 1:,}. If NA is a label, say what "
+                "stands for a missing one (--missing=- or missing='-'). Else fill it in, or leave "
+                f"them out with --drop-missing or hits.dropna({name!r})."
             )
         return values
 
@@ -70,7 +72,8 @@ class Covariates:
         if key == DOCUMENT:
             return pd.Series(np.arange(1, len(self.frame) + 1))
         if key in PERIODS:
-            return periods(self.column(self._date_column(key)), key, self.date_format)
+            dates = self.column(self._date_column(key))
+            return periods(dates, key, self.date_format, self.language)
         raise AlcembedError(
             f"The documents have no column {name!r}, only: {', '.join(self.names) or 'their text'}."
         )

@@ -11,7 +11,7 @@ import stopwordsiso
 
 from alcembed.analysis import defaults
 from alcembed.analysis.search.corpus import Corpus, TypeMask
-from alcembed.documents.formats import read_lines
+from alcembed.documents.word_list import read_word_list
 from alcembed.errors import AlcembedError, require_at_least
 
 StopWords = bool | str | os.PathLike[str] | Iterable[str] | None
@@ -67,5 +67,4 @@ def _entries(stop_words: StopWords, language: str) -> Iterable[str]:
             f"{os.fspath(stop_words)!r} is neither a file of stop words nor a language with a "
             f"list ({' '.join(sorted(stopwordsiso.langs()))}). Give your own words."
         )
-    text = "".join(read_lines(Path(stop_words), "utf-8-sig"))
-    return text.replace(",", " ").replace(";", " ").split()
+    return read_word_list(Path(stop_words))
