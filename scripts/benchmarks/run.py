@@ -7,7 +7,7 @@ import sys
 from harness import HERE, argument_parser
 
 ON_ANY_TEXT = ["training", "quality", "stages", "engines"]
-ON_DATA = ["extraction", "tokenizers", "validation", "analysis"]
+ON_DATA = ["extraction", "reading", "tokenizers", "validation", "analysis"]
 
 
 def main() -> None:

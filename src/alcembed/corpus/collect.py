@@ -1,6 +1,6 @@
 """The user's own corpus as one file with a paragraph a line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from alcembed.corpus.not_prose import signs_of_not_prose
@@ -55,7 +55,7 @@ def collect(
     }
 
 
-def _documents(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
+def _documents(path: Path, options: ReadOptions) -> Iterator[Iterable[str]]:
     if (kind := format_of(path, options)) in PROSE:
         yield read_paragraphs(path, kind, options)
         return
@@ -63,4 +63,6 @@ def _documents(path: Path, options: ReadOptions) -> Iterator[Iterator[str]]:
     from alcembed.documents.tables_in import read_table
 
     for part in read_table(path, kind, options):
-        yield from (unwrapped(text.splitlines()) for text in part[TEXT])
+        for text in part[TEXT].tolist():
+            lines = text.strip().splitlines()
+            yield unwrapped(lines) if len(lines) > 1 else lines

@@ -24,6 +24,7 @@ PERIODS: dict[str, Callable[[date], str]] = {
 }
 
 _TIME = r"[T ]?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\.?)?(?:Z| ?[+-]\d\d:?\d\d)?"
+_COMPACT = r"^\d{8}T?\d{6}Z?$"
 _GAP = r"(?:[./年月년월-]| tháng| năm) ?"
 _YEAR_FIRST = re.compile(rf"(?<!\d)([12]\d\d\d){_GAP}(\d\d?){_GAP}(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(rf"(?<!\d)(\d\d?){_GAP}(\d\d?){_GAP}([12]\d\d\d)(?!\d)")
@@ -73,7 +74,13 @@ def _distinct_days(column: pd.Series) -> tuple[np.ndarray, list[str], list[str]]
         codes, cells = pd.factorize(column)
         column = pd.Series([*(str(cell).removesuffix(".0") for cell in cells), None]).take(codes)
     cells = pc.utf8_trim_whitespace(pa.array(column, pa.large_string(), from_pandas=True))
-    codes, days = pd.factorize(pc.replace_substring_regex(cells, _TIME, "").to_pandas())
+    is_compact = pc.match_substring_regex(cells, _COMPACT)
+    timeless = pc.if_else(
+        is_compact,
+        pc.utf8_slice_codeunits(cells, 0, 8),
+        pc.replace_substring_regex(cells, _TIME, ""),
+    )
+    codes, days = pd.factorize(timeless.to_pandas())
     rows = np.zeros(len(days) + 1, dtype=np.int64)
     rows[codes] = np.arange(len(codes))
     return codes, days.tolist(), cells.take(rows[:-1]).to_pylist()
