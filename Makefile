@@ -8,7 +8,7 @@ BIN := .venv/bin
 # Every job starts a new Python, which is several times slower without cached bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint bench constraints
+.PHONY: install demo test test-cluster lint bench constraints
 .PRECIOUS: .venv/has-%
 
 install: .venv/has-workflow,$(EXTRAS)
@@ -18,6 +18,10 @@ demo: .venv/has-workflow,demo
 
 test: .venv/has-dev
 	$(BIN)/python -m pytest $(TEST_ARGS)
+
+# As root on Debian: every test on a real SLURM, the slow ones too. One of them needs conda on PATH.
+test-cluster: .venv/has-dev
+	.ci/check-slurm
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

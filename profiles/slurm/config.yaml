@@ -1,11 +1,11 @@
 # `--profile slurm`. The account, the partition and the caps on one job are under `cluster:` in
 # config/config.yaml; docs/cluster.md is the manual.
-executor: slurm
+executor: alcembed-slurm
 
 # Jobs queued or running at one time.
 jobs: 100
-# Further attempts for a job that fails, each with more memory and time. A job that is interrupted
-# but gets further each time never uses up its last attempt.
+# Further attempts for a job that fails, each with more memory and time. Being refused, pre-empted
+# or on a node that goes down costs none.
 retries: 3
 
 # Without it, Snakemake caps each job's threads at the cores of the login node.
@@ -14,12 +14,12 @@ cores: 1024
 local-cores: 3
 # Seconds to wait for a file to appear on a shared file system.
 latency-wait: 60
+# While no job starts or ends, checks become up to six times rarer.
 seconds-between-status-checks: 10
 
+# The executor takes the options of Snakemake's SLURM plugin, such as `slurm-qos`.
 # The workflow resubmits a pre-empted job itself, so SLURM must not start a second copy.
 slurm-no-requeue: true
 # `squeue` answers with and without accounting.
 slurm-status-command: squeue
 slurm-jobname-prefix: alcembed
-# Keeps a second shell from reading the paths in a job's command.
-slurm-pass-command-as-script: true

@@ -7,8 +7,17 @@ import typer
 
 from alcembed.errors import AlcembedError
 
-_MODULES = ("project", "analyze", "validate", "text", "extract", "download", "train")
-_LIGHTEST_FIRST = ("extract", "text", "train", "download", "validate", "analyze", "project")
+_MODULES = ("project", "submit", "analyze", "validate", "text", "extract", "download", "train")
+_LIGHTEST_FIRST = (
+    "extract",
+    "text",
+    "train",
+    "download",
+    "validate",
+    "analyze",
+    "project",
+    "submit",
+)
 
 
 def build_app(command: str | None = None) -> typer.Typer:

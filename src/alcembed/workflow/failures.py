@@ -1,27 +1,33 @@
 """The last words of a run that failed: which source, why, and where the log is."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-_SLURM_REASONS = {
-    "TIMEOUT": "It ran out of time. Choose a partition with a longer limit.",
-    "OUT_OF_MEMORY": "It ran out of memory. Choose a partition with larger nodes.",
-}
+from alcembed.workflow.slurm.submission import Submission
 
 
-def describe_failures(jobs: list[Any], from_slurm: dict[Any, tuple[str, Path]]) -> str:
+def describe_failures(jobs: list[Any], submissions: Mapping[Any, Submission]) -> str:
     lines = [f"\n{len(jobs)} job(s) failed. Mend the cause, then run the same command again."]
     for job in sorted(jobs, key=lambda job: job.wildcards.get("name", "")):
-        state, slurm_log = from_slurm.get(job, (None, None))
-        log = Path(job.log[0])
-        if slurm_log and (state != "FAILED" or not _last_words(log)):
-            reason = _SLURM_REASONS.get(state or "", f"SLURM says {state}.")
-            log = slurm_log
+        sent, own_log = submissions.get(job), Path(job.log[0])
+        if sent and sent.trouble:
+            reason, log = sent.trouble, sent.slurm_log
         else:
-            reason = _last_words(log) or "It did not start; Snakemake says why above."
+            reason = _last_words(own_log) or "It did not start; Snakemake says why above."
+            log = own_log
         lines.append(f"  {job.wildcards.get('name', 'all')}: {job.rule.name}: {reason}")
-        lines.append(f"    log: {log}")
+        if log and log.exists():
+            lines.append(f"    log: {log}")
     return "\n".join(lines) + "\n"
+
+
+def describe_waiting(submissions: Mapping[Any, Submission]) -> str:
+    """Why jobs had not started when the run was stopped, with one job's name for each reason."""
+    waiting = [each for each in submissions.values() if each.trouble and not each.outcome]
+    examples = {each.trouble: f"  {each}: {each.trouble}\n" for each in waiting}
+    heading = f"\n{len(waiting)} job(s) were still waiting to start.\n"
+    return heading + "".join(examples.values()) if waiting else ""
 
 
 def _last_words(log: Path) -> str:

@@ -1,7 +1,7 @@
 """Running one rule's command: `python -m alcembed.workflow.job LOG COMMAND...`.
 
 The command's output goes to its log and to the terminal, and the command ends when Snakemake
-does, so that the next run never finds a stranger writing to its files.
+does or its ticket is withdrawn, so that no later attempt finds a stranger writing to its files.
 """
 
 import os
@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 
 from alcembed.runtime.parallel import available_cores
+from alcembed.workflow import tickets
 
 _SECONDS_BETWEEN_CHECKS = 0.2
 
@@ -34,6 +35,15 @@ def _end_with(parent: int) -> None:
     _end_command()
 
 
+def _end_with_ticket(parent: int) -> None:
+    while not tickets.is_withdrawn():
+        time.sleep(tickets.SECONDS_BETWEEN_CHECKS)
+    # The job's Snakemake goes first, or it would delete the outputs of the job's successor.
+    if os.getppid() == parent:
+        os.kill(parent, signal.SIGKILL)
+    _end_command()
+
+
 def _usage() -> str:
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     megabytes = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
@@ -45,7 +55,8 @@ def run_logged(log_path: Path, arguments: list[str]) -> int:
     label = log_path.with_suffix("").as_posix().removeprefix("logs/")
     parent = os.getppid()
     with log_path.open("ab", buffering=0) as log:
-        log.write(f"On {socket.gethostname()}, with {available_cores()} cores in reach.\n".encode())
+        host = os.environ.get("SLURMD_NODENAME") or socket.gethostname()
+        log.write(f"On {host}, with {available_cores()} cores in reach.\n".encode())
         # Ctrl-C reaches the command too. It gets time to clean up; its last words are noise.
         interrupted = threading.Event()
         signal.signal(signal.SIGINT, lambda *_: interrupted.set())
@@ -53,7 +64,8 @@ def run_logged(log_path: Path, arguments: list[str]) -> int:
             arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
         signal.signal(signal.SIGTERM, lambda *_: _end_command())
-        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        for watch in (_end_with, _end_with_ticket):
+            threading.Thread(target=watch, args=[parent], daemon=True).start()
         for line in command.stdout or []:
             with suppress(OSError):  # neither a full disk nor a closed terminal is ours to report
                 log.write(line)

@@ -93,7 +93,7 @@ def _already_running(holder: Holder | None) -> AlcembedError:
 class RunLock:
     """Making one takes the lock, which lasts until `release` or the end of the process."""
 
-    def __init__(self) -> None:
+    def __init__(self, batch_job: str | None = None) -> None:
         self._file = _locked_file()
         require_no_run()
         self._me = Holder(
@@ -101,7 +101,7 @@ class RunLock:
             host=socket.gethostname(),
             pid=os.getpid(),
             started=psutil.Process().create_time(),
-            batch_job=os.environ.get("SLURM_JOB_ID"),
+            batch_job=batch_job,
             last_seen=0,
         )
         self._give_sign()

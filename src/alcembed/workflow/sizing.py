@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from snakemake.common.tbdstring import TBDString
 
+from alcembed.workflow import tickets
 from alcembed.workflow.costs import COSTS, DOWNLOAD, LIGHT, Cost, Workload
 from alcembed.workflow.plan import Plan
-from alcembed.workflow.slurm import tickets
 
 # On a cluster, a wide job waits longer in the queue than a few minutes of work take.
 _CPU_SECONDS_PER_THREAD = {"cluster": 300, "machine": 1}
@@ -59,6 +59,9 @@ class Sizing:
     def restrict(self, rule: str, wildcards: Any, ceilings: Ceilings) -> None:
         own = self._own_ceilings.get(_job(rule, wildcards), {})
         self._own_ceilings[_job(rule, wildcards)] = lowest(own, ceilings)
+
+    def most_memory_mb(self, rule: str, wildcards: Any) -> float:
+        return self._fit(self.ceilings_of(rule, wildcards)).most("mem_mb")
 
     def request(self, cost: Cost, attempt: int = 1) -> Request:
         fit = self._fit(self.ceilings)
@@ -141,8 +144,8 @@ class _Fit(NamedTuple):
         return min(wanted, allowed, self.caps.get(key, wanted))
 
     def threads(self, cost: Cost, attempt: int) -> int:
-        each = _CPU_SECONDS_PER_THREAD["cluster" if self.on_cluster else "machine"]
-        each = min(each, 60 * self.most("minutes") / (_SLOW_CPU * _TIME_MARGIN))
+        usual = _CPU_SECONDS_PER_THREAD["cluster" if self.on_cluster else "machine"]
+        each = min(usual, 60 * self.most("minutes") / (_SLOW_CPU * _TIME_MARGIN))
         # Giving up threads is worth it only while they take a fair share of the memory.
         memory = self.most("mem_mb")
         room = max((memory - _SNAKEMAKE_MB) / _MEMORY_MARGIN - cost.memory_mb, memory / 10)

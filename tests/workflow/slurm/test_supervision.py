@@ -1,149 +1,108 @@
-"""States and limits that a one-node cluster cannot show, from stand-ins for SLURM's tools."""
-
-import asyncio
 import os
-from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
-from unittest.mock import create_autospec
 
 import pytest
-from snakemake.api import Workflow
-from snakemake.jobs import Job
-from snakemake.persistence import PersistenceBase
-from snakemake_executor_plugin_slurm import Executor
-from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
-from alcembed.errors import AlcembedError
-from alcembed.workflow.config import ClusterSettings
 from alcembed.workflow.failures import describe_failures
-from alcembed.workflow.slurm import commands as slurm
-from alcembed.workflow.slurm.supervision import Supervisor
-
-PARTITIONS = "short*|16|64000|4:00:00\nlong|8|32000|2-00:00:00\nlong|64|250000|2-00:00:00\n"
 
 
-@pytest.fixture
-def answer(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-
-    def answer(command, text, status=0):
-        (tmp_path / command).write_text(f"#!/bin/sh\nprintf '{text}'\nexit {status}\n")
-        (tmp_path / command).chmod(0o755)
-
-    return answer
+def summary(cluster):
+    return describe_failures([cluster.job], cluster.supervisor.submissions)
 
 
-@pytest.mark.parametrize(
-    ("limit", "minutes"),
-    [("infinite", None), ("30:00", 30), ("4:00:00", 240), ("1-12:30:00", 2190)],
-)
-def test_time_limits(limit, minutes):
-    assert slurm.minutes_of(limit) == minutes
-
-
-@pytest.mark.parametrize(
-    ("site", "caps"),
-    [
-        ({}, (16, 64000, 240)),
-        ({"partition": "long"}, (32, 250000, 2880)),
-        ({"max_threads": 4, "max_memory_mb": 99000, "max_minutes": 60}, (4, 64000, 60)),
-    ],
-)
-def test_caps_are_the_lower_of_the_users_and_the_partitions(answer, site, caps):
-    answer("sinfo", PARTITIONS)
-    site = slurm.within_partition(ClusterSettings(**site))
-    assert (site.max_threads, site.max_memory_mb, site.max_minutes) == caps
-
-
-def test_an_unknown_partition_gets_the_choices(answer):
-    answer("sinfo", PARTITIONS)
-    with pytest.raises(AlcembedError, match=r"no partition `lnog`.*long, short"):
-        slurm.within_partition(ClusterSettings(partition="lnog"))
-
-
-def test_paths_that_snakemake_would_garble_are_refused():
-    slurm.require_plain_paths("/home/é/python", ["/a b/$c", "d'Italia.csv"])
-    for python, path in [("/a b/python", "a"), ("/python", "it's $a")]:
-        with pytest.raises(AlcembedError):
-            slurm.require_plain_paths(python, [path])
-
-
-def run_apart(coroutine):
-    """The browser tests leave an event loop running in the main thread."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, coroutine).result()
-
-
-@pytest.fixture
-def submitted(tmp_path):
-    """A training on its last attempt, with SLURM's id 7."""
-    job = create_autospec(Job, instance=True)
-    job.configure_mock(
-        output=[tmp_path / "trained"], log=[tmp_path / "log"], attempt=4, restart_times=3
-    )
-    job.params, job.wildcards = {"resume": tmp_path / "resume"}, {"name": "mt"}
-    job.rule.name = "train_glove"
-    executor = create_autospec(Executor, instance=True, run_uuid="run")
-    workflow = create_autospec(Workflow, instance=True)
-    workflow.persistence = create_autospec(PersistenceBase, instance=True)
-    workflow.async_run.side_effect = run_apart
-    supervisor = Supervisor(workflow, executor)
-    executor.run_job_pre(job)
-    submission = SubmittedJobInfo(
-        job=job, external_jobid="7", aux={"slurm_logfile": tmp_path / "7"}
-    )
-
-    async def outcome():
-        active = [each async for each in executor.check_active_jobs([submission])]
-        reports = (active, executor.report_job_success.called, executor.report_job_error.called)
-        return [
-            word for word, seen in zip(("active", "done", "failed"), reports, strict=True) if seen
-        ]
-
-    return SimpleNamespace(job=job, supervisor=supervisor, outcome=lambda: run_apart(outcome()))
+def save_snapshot(cluster, at):
+    snapshot = cluster.job.params["resume"] / "snapshot.npz"
+    snapshot.parent.mkdir(exist_ok=True)
+    snapshot.touch()
+    os.utime(snapshot, (at, at))
 
 
 @pytest.mark.parametrize(
     ("queue", "status", "has_output", "outcome"),
     [
-        ("7|PENDING", 0, False, "active"),
-        ("7|COMPLETED", 0, True, "done"),
-        ("7|CANCELLED", 0, False, "failed"),
-        ("7|PREEMPTED", 0, False, "failed"),
+        ("7|RUNNING|short|||n1|None", 0, False, None),
+        ("7|COMPLETING|short|||n1|None", 0, True, None),
+        ("7|COMPLETED|short|||n1|None", 0, True, "done"),
+        ("7|CANCELLED|short|||n1|None", 0, False, "failed"),
         ("", 0, True, "done"),
         ("", 0, False, "failed"),
-        ("", 1, False, "active"),
+        ("Unable to contact slurm controller", 1, False, None),
     ],
 )
-def test_no_state_leaves_the_run_waiting(answer, submitted, queue, status, has_output, outcome):
+def test_each_answer_of_squeue(answer, cluster, queue, status, has_output, outcome):
+    submission = cluster.begin()
     answer("squeue", queue, status)
     if has_output:
-        submitted.job.output[0].touch()
-    assert submitted.outcome() == [outcome]
+        cluster.job.output[0].touch()
+    cluster.tick()
+    assert submission.outcome == outcome and len(cluster.sent) == 1
+
+
+def test_polls_name_the_user_and_grow_rarer_while_nothing_changes(answer, cluster):
+    cluster.begin()
+    answer("squeue", "7|RUNNING|short|||n1|None")
+    for _ in range(600):
+        cluster.tick(1)
+    assert 10 <= len(answer.calls("squeue")) <= 13
+    assert "--me" in answer.calls("squeue")[0] and len(answer.calls("sinfo")) == 1
 
 
 @pytest.mark.parametrize(
-    ("state", "saved_at", "attempt"),
-    [("TIMEOUT", 2**32, 3), ("PREEMPTED", 2**32, 3), ("TIMEOUT", 0, 4), ("FAILED", 2**32, 4)],
+    ("state", "avoided"),
+    [("PREEMPTED", set()), ("NODE_FAIL", {"n1"}), ("FAILED", {"n1"})],
 )
-def test_only_an_interrupted_job_that_got_further_keeps_its_last_attempt(
-    answer, submitted, state, saved_at, attempt
+def test_what_is_not_the_jobs_fault_costs_no_attempt(cluster, state, avoided):
+    submission = cluster.begin()
+    first_ticket = submission.ticket
+    cluster.shows(state)
+    # Not before a copy on a lost node has seen that its ticket is gone.
+    assert not first_ticket.exists() and len(cluster.sent) == 1
+    cluster.tick(6)
+    assert cluster.sent == 2 * cluster.sent[:1] and submission.ticket.exists()
+    assert (submission.outcome, cluster.job.attempt, submission.avoided) == (None, 1, avoided)
+
+
+def test_a_job_that_starts_on_no_node_fails_in_the_end(cluster):
+    submission = cluster.begin()
+    for node in ("n1", "n2", "n3", "n4"):
+        assert submission.outcome is None
+        cluster.shows("FAILED", node=node)
+        cluster.tick(6)
+    assert submission.outcome == "failed" and "its job 7 is FAILED" in summary(cluster)
+
+
+@pytest.mark.parametrize(
+    ("state", "saved_at", "outcome"),
+    [("TIMEOUT", 2**32, None), ("TIMEOUT", 0, "failed"), ("CANCELLED", 2**32, "failed")],
+)
+def test_only_a_job_that_got_further_before_its_time_was_up_keeps_its_last_attempt(
+    cluster, state, saved_at, outcome
 ):
-    snapshot = submitted.job.params["resume"] / "snapshot.npz"
-    snapshot.parent.mkdir()
-    snapshot.touch()
-    os.utime(snapshot, (saved_at, saved_at))
-    answer("squeue", f"7|{state}")
-    assert (submitted.outcome(), submitted.job.attempt) == (["failed"], attempt)
+    cluster.job.attempt = 4
+    submission = cluster.begin()
+    save_snapshot(cluster, saved_at)
+    cluster.shows(state)
+    assert submission.outcome == outcome
 
 
 @pytest.mark.parametrize(
     ("state", "reason", "log"),
-    [("OUT_OF_MEMORY", "It ran out of memory.", "7"), ("FAILED", "Too small. Add text.", "log")],
+    [
+        ("OUT_OF_MEMORY", "It ran out of memory", "7.log"),
+        ("TIMEOUT", "It ran out of time", "7.log"),
+        ("FAILED", "Too small. Add text.", "log"),
+    ],
 )
-def test_the_summary_gives_slurms_reason_or_the_stages(answer, submitted, state, reason, log):
-    submitted.job.log[0].write_text("On node1.\nerror: Too small.\nAdd text.\n")
-    answer("squeue", f"7|{state}")
-    submitted.outcome()
-    summary = describe_failures([submitted.job], submitted.supervisor.failures)
-    assert f"mt: train_glove: {reason}" in summary and summary.endswith(f"/{log}\n")
+def test_the_summary_gives_slurms_reason_or_the_stages(cluster, state, reason, log):
+    cluster.begin().slurm_log.touch()
+    cluster.job.log[0].write_text("On node1.\nerror: Too small.\nAdd text.\n")
+    cluster.shows(state)
+    assert f"en: train_glove: {reason}" in summary(cluster)
+    assert summary(cluster).endswith(f"/{log}\n") and not cluster.submission.is_last_attempt()
+
+
+def test_a_job_that_ran_out_of_all_the_memory_there_is_is_not_tried_again(cluster):
+    cluster.sizing.site = cluster.sizing.site.model_copy(update={"max_memory_mb": 3000})
+    cluster.begin()
+    cluster.shows("OUT_OF_MEMORY")
+    assert cluster.submission.is_last_attempt()
+    assert "with 3000 MB. Raise `cluster.max_memory_mb`" in summary(cluster)

@@ -1,98 +1,119 @@
-"""What we ask SLURM directly: a partition's limits, the state of our jobs, and to end them."""
+"""Calling SLURM's commands, so that nothing in the user's environment changes their meaning."""
 
-import math
+import os
 import re
 import subprocess
 import time
+from typing import NamedTuple
 
 from alcembed.errors import AlcembedError
-from alcembed.workflow.config import ClusterSettings
 
-INTERRUPTED = {"TIMEOUT", "PREEMPTED", "NODE_FAIL"}
-FAILED = {"FAILED", "CANCELLED", "OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE"} | INTERRUPTED
+LOST_NODE = {"NODE_FAIL", "BOOT_FAIL"}
+ENDED = {"COMPLETED", "FAILED", "CANCELLED", "OUT_OF_MEMORY", "DEADLINE", "TIMEOUT", "PREEMPTED"}
+ENDED |= LOST_NODE
 
-_SECONDS_TO_ANSWER = 120
+# Of a job's own variables, these say how to reach the cluster.
+_OF_THE_SITE = {"SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS", "SLURM_JWT"}
+# These would hide jobs from a query, or make one submission many jobs, or wait for its end.
+_MISLEADING = ("SQUEUE_", "SINFO_", "SCANCEL_", "SCONTROL_", "SBATCH_ARRAY", "SBATCH_WAIT")
+# sbatch itself tries a busy controller for two minutes.
+_SECONDS_TO_ANSWER = 180
 _SECONDS_TO_END = 600
 
 
-def _ask(*command: str) -> list[list[str]]:
+class SlurmError(AlcembedError):
+    """A command failed. `said` is its own message, on one line."""
+
+    def __init__(self, command: str, said: str) -> None:
+        self.said = "; ".join(dict.fromkeys(line.strip() for line in said.strip().splitlines()))
+        super().__init__(f"SLURM's `{command}` failed: {self.said}")
+
+
+class QueuedJob(NamedTuple):
+    id: str
+    state: str
+    partition: str
+    qos: str
+    account: str
+    node: str
+    reason: str
+
+
+def leave_own_job() -> None:
+    """Forget the job that this process may run in, or its size would pass to those it submits."""
+    if "SLURM_JOB_ID" in os.environ:
+        for name in [name for name in os.environ if name.startswith("SLURM_")]:
+            if name not in _OF_THE_SITE:
+                del os.environ[name]
+
+
+def _environment() -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_MISLEADING)}
+    if clusters := kept.get("SBATCH_CLUSTERS"):  # queries must go where the jobs go
+        kept["SLURM_CLUSTERS"] = clusters
+    return kept
+
+
+def ask(*command: str, script: str = "") -> str:
     try:
-        answer = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS_TO_ANSWER)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise AlcembedError(
-            f"SLURM's `{command[0]}` did not run ({error}). Start the workflow on a login node."
-        ) from error
+        answer = subprocess.run(
+            command,
+            input=script,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=_environment(),
+            timeout=_SECONDS_TO_ANSWER,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise SlurmError(command[0], f"It timed out after {_SECONDS_TO_ANSWER} s.") from error
+    except OSError as error:
+        raise SlurmError(command[0], f"{error}. Start the workflow on a login node.") from error
     if answer.returncode:
-        raise AlcembedError(f"SLURM's `{command[0]}` failed: {answer.stderr.strip()}")
-    return [line.strip().split("|") for line in answer.stdout.splitlines() if "|" in line]
+        raise SlurmError(command[0], answer.stderr or answer.stdout)
+    return answer.stdout
 
 
-def minutes_of(limit: str) -> int | None:
-    """A time limit as sinfo prints it: `infinite`, or [days-][hours:]minutes:seconds."""
-    if not (parts := re.fullmatch(r"(?:(\d+)-)?(?:(\d+):)?(\d+):\d+", limit)):
-        return None
-    days, hours, minutes = (int(part or 0) for part in parts.groups())
-    return (days * 24 + hours) * 60 + minutes
+def table(*command: str) -> list[list[str]]:
+    return [line.strip().split("|") for line in ask(*command).splitlines() if "|" in line]
 
 
-def within_partition(site: ClusterSettings) -> ClusterSettings:
-    """`site`, with caps no higher than the partition's, past which a job would never start."""
-    rows = _ask("sinfo", "--all", "--noheader", "--exact", "--format=%P|%c|%m|%l")
-    wanted = site.partition.split(",") if site.partition else None
-    nodes = [
-        (int(cores.rstrip("+")), int(memory.rstrip("+")), minutes_of(limit))
-        for name, cores, memory, limit in rows
-        if (name.rstrip("*") in wanted if wanted else name.endswith("*"))
-    ]
-    if not nodes:
-        names = ", ".join(sorted({row[0].rstrip("*") for row in rows}))
-        problem = f"no partition `{site.partition}`" if wanted else "no default partition"
-        raise AlcembedError(
-            f"This cluster has {problem}. Set `cluster.partition` to one of {names}."
-        )
-    cores, memory, minutes = max(nodes, key=lambda node: (node[1], node[0]))
-    offered = {"max_threads": cores, "max_memory_mb": memory, "max_minutes": minutes}
-    caps = {key: min(cap, getattr(site, key) or math.inf) for key, cap in offered.items() if cap}
-    return site.model_copy(update=caps)
+def submit(command: list[str], script: str) -> str:
+    """Run a call of `sbatch --parsable`, and return the new job's id."""
+    answer = ask(*command, script=script)
+    # Some sites' sbatch prints a notice first.
+    if not (found := re.search(r"^(?:Submitted batch job )?(\d+)(;\S+)?$", answer, re.MULTILINE)):
+        raise SlurmError("sbatch", answer or "nothing")
+    return found[1]
 
 
-def require_plain_paths(python: str, paths: list[str]) -> None:
-    """Snakemake puts `python` into a job's script as it is, and quotes `paths` as Python would."""
-    if re.search(r"[^\w@%+=:,./-]", python):
-        raise AlcembedError(
-            f"Snakemake cannot start cluster jobs from {python}. "
-            "Install alcembed in a folder whose path has no spaces or special characters."
-        )
-    for path in paths:
-        if "\\" in repr(path) or ("'" in path and re.search("[$`]", path)):
-            raise AlcembedError(
-                f"Snakemake cannot pass {path} to a cluster job. Take the quotes out of that name."
-            )
+def jobs_named(name: str) -> dict[str, QueuedJob]:
+    """Those that the controller still knows. Without --me, it would send everybody's."""
+    selection = ("--me", "--all", f"--name={name}", "--states=all")
+    rows = table("squeue", "--noheader", "--format=%i|%T|%P|%q|%a|%B|%r", *selection)
+    return {row[0]: QueuedJob(*row[: len(QueuedJob._fields)]) for row in rows}
 
 
-def job_states(run_name: str) -> dict[str, str]:
-    """The state of each job of a run that the controller still knows."""
-    selection = (f"--name={run_name}", "--states=all")
-    rows = _ask("squeue", "--all", "--noheader", "--format=%i|%T", *selection)
-    return {row[0]: row[1] for row in rows}
+def unfinished(name: str) -> list[QueuedJob]:
+    return [job for job in jobs_named(name).values() if job.state not in ENDED]
 
 
-def _unfinished(run_name: str) -> list[str]:
-    ended = FAILED | {"COMPLETED"}
-    return [job for job, state in job_states(run_name).items() if state not in ended]
+def cancel(*ids: str) -> None:
+    ask("scancel", "--quiet", *ids)
 
 
-def end_jobs(run_name: str) -> int:
+def end_jobs(name: str) -> int:
     """Cancel a run's jobs and wait until none can write any more. Returns how many there were."""
-    jobs = _unfinished(run_name)
+    left = jobs = [job.id for job in unfinished(name)]
     if jobs:
-        _ask("scancel", "--quiet", *jobs)
-    deadline = time.monotonic() + _SECONDS_TO_END
-    while left := jobs and _unfinished(run_name):
+        cancel(*jobs)
+    deadline, pause = time.monotonic() + _SECONDS_TO_END, 0.5
+    while left:
         if time.monotonic() > deadline:
             raise AlcembedError(
-                f"SLURM has not ended the jobs {', '.join(left)} of an earlier run. "
+                f"SLURM has not ended the jobs {', '.join(left)}. "
                 "Run the same command again once `squeue` no longer lists them."
             )
-        time.sleep(2)
+        time.sleep(pause := min(2 * pause, 10))
+        left = [job.id for job in unfinished(name)]
     return len(jobs)

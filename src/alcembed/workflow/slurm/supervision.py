@@ -1,71 +1,134 @@
-"""Following the jobs that Snakemake's SLURM plugin submits.
+"""Following a run's jobs through SLURM, and deciding what each end of one means.
 
-The plugin's own status check waits for ever on a job that was pre-empted, that the controller
-has forgotten, or whose state one query failed to give. This one takes its place.
+The SLURM plugin's own check waits for ever on a job that was pre-empted, that the controller has
+forgotten, or that can never start.
 """
 
+import re
 import time
-from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
-from alcembed.workflow.slurm.commands import FAILED, INTERRUPTED, job_states
+from alcembed.workflow.slurm import commands, reasons
+from alcembed.workflow.slurm.admission import Admission
+from alcembed.workflow.slurm.commands import ENDED, LOST_NODE, QueuedJob, SlurmError
+from alcembed.workflow.slurm.submission import Submission
 
 FORGOTTEN = "no longer known"
+# While nothing changes, checks grow this much rarer, which is well within SLURM's usual memory.
+_MOST_PERIODS = 6
+# More would suggest that the fault is not the nodes'.
+_FREE_NODE_FAULTS = 3
+_OUT_OF_MEMORY = re.compile(r"[Ee]xceeded (job )?memory limit|oom.kill")
+_FAULTY_NODE = re.compile(r"killed by SIG(ILL|BUS)")
 
 
 class Supervisor:
-    """`failures` has SLURM's last word on each job that failed, and SLURM's log of it."""
+    """`name` is that of all the run's jobs in SLURM, and `period` the seconds between checks."""
 
-    def __init__(self, workflow: Any, executor: Any) -> None:
-        self._workflow, self._executor = workflow, executor
-        self._submitted_at: dict[Any, float] = {}
-        self.failures: dict[Any, tuple[str, Path]] = {}
-        self._announce = executor.run_job_pre
-        executor.run_job_pre = self._before_submission
-        executor.check_active_jobs = self._still_active
+    def __init__(self, admission: Admission, name: str, period: float) -> None:
+        self._admission, self._name, self._period = admission, name, period
+        self._pause, self._checked_at = period, 0.0
+        self.submissions: dict[Any, Submission] = {}
 
-    def _before_submission(self, job: Any) -> None:
-        """Record the job's settings now: it may finish after Snakemake has died.
+    def admit(self, job: Any) -> Submission:
+        """Begin an attempt."""
+        submission = self.submissions.setdefault(job, Submission(job))
+        submission.outcome = None
+        return submission
 
-        Its output would then be kept, with no record by which to notice a later change of settings.
-        """
-        self._announce(job)
-        self._submitted_at[job] = time.time()
-        self._workflow.async_run(job.remove_existing_output())
-        self._workflow.async_run(self._workflow.persistence.finished(job))
+    def send(self, submission: Submission) -> None:
+        if submission.external_jobid is None and not submission.outcome:
+            self._admission.send(submission)
+            if submission.external_jobid:
+                self._pause = self._period
 
-    async def _still_active(self, submissions: list[Any]) -> AsyncIterator[Any]:
+    def check(self, submissions: list[Submission]) -> None:
+        """One query answers for all jobs, and none is made before it is due."""
+        sent = {each.external_jobid: each for each in submissions if each.external_jobid}
+        if not sent or time.monotonic() < self._checked_at + self._pause:
+            return
+        self._pause = min(1.5 * self._pause, _MOST_PERIODS * self._period)
         try:
-            states = job_states(self._executor.run_uuid) if submissions else {}
-        except AlcembedError as error:
-            log(f"{error} Trying again at the next check.")
-            states = {submission.external_jobid: "UNANSWERED" for submission in submissions}
-        for submission in submissions:
-            state = states.get(submission.external_jobid, FORGOTTEN)
-            # Outputs are removed before submission and written atomically.
-            has_outputs = all(Path(output).exists() for output in submission.job.output)
-            if state == "COMPLETED" or (state == FORGOTTEN and has_outputs):
-                if has_outputs:
-                    submission.aux["slurm_logfile"].unlink(missing_ok=True)
-                self._executor.report_job_success(submission)
-            elif state in FAILED | {FORGOTTEN}:
-                self._report_failure(submission, state)
-            else:
-                yield submission
+            queue = commands.jobs_named(self._name)
+            for number, submission in sent.items():
+                self._judge(submission, queue.get(number))
+        except SlurmError as error:
+            self._admission.say_once(str(error), f"{error}. The run waits, and asks again.")
+        self._checked_at = time.monotonic()
 
-    def _report_failure(self, submission: Any, state: str) -> None:
-        job, slurm_log = submission.job, submission.aux["slurm_logfile"]
-        self.failures[job] = (state, slurm_log)
+    def _judge(self, submission: Submission, queued: QueuedJob | None) -> None:
+        if queued and queued.state not in ENDED:
+            submission.trouble = None
+            if queued.state == "PENDING" and reasons.LAUNCH_FAILED.search(queued.reason):
+                commands.cancel(queued.id)  # SLURM would hold it until somebody came
+            elif queued.state == "PENDING":
+                self._admission.review(submission, queued)
+            return
+        self._pause = self._period
+        self._admission.reopen()
+        state = queued.state if queued else FORGOTTEN
+        if state == "COMPLETED" or (state == FORGOTTEN and submission.has_outputs()):
+            submission.withdraw()
+            submission.outcome, submission.trouble = "done", None
+        elif state == "PREEMPTED":
+            self._again(submission, "was pre-empted")
+        elif queued and self._is_fault_of_node(submission, state):
+            submission.node_faults += 1
+            if queued.node != "n/a":
+                self._admission.avoid(queued.node)
+            self._again(submission, f"lost its node {queued.node} ({state}), which is now avoided")
         # However long a training is, it does not run out of attempts while each gets further.
-        if state in INTERRUPTED and job.attempt > job.restart_times > 0 and self._got_further(job):
-            job.attempt -= 1
-        message = f"SLURM job {submission.external_jobid} is {state}. "
-        self._executor.report_job_error(submission, msg=message, aux_logs=[str(slurm_log)])
+        elif (
+            state in ("TIMEOUT", FORGOTTEN)
+            and submission.is_last_attempt()
+            and submission.got_further()
+        ):
+            self._again(submission, f"got further before it was {state}")
+        else:
+            self._fail(submission, state)
 
-    def _got_further(self, job: Any) -> bool:
-        folder = job.params.get("resume")
-        saved = Path(folder).rglob("[!.]*") if folder else []
-        return any(path.stat().st_mtime > self._submitted_at[job] for path in saved)
+    def _is_fault_of_node(self, submission: Submission, state: str) -> bool:
+        if submission.got_further():
+            submission.node_faults = 0
+        if submission.node_faults >= _FREE_NODE_FAULTS or _ran_out_of_memory(submission, state):
+            return False
+        if state != "FAILED":
+            return state in LOST_NODE
+        return not submission.stage_began() or _mentions(submission.job.log[0], _FAULTY_NODE)
+
+    def _again(self, submission: Submission, event: str) -> None:
+        """With the same request, and at no cost in attempts."""
+        log(f"{submission} (SLURM job {submission.external_jobid}) {event}. It is sent again.")
+        submission.withdraw()
+
+    def _fail(self, submission: Submission, state: str) -> None:
+        request = submission.request
+        if _ran_out_of_memory(submission, state):
+            submission.fail(
+                f"It ran out of memory with {request.mem_mb} MB. Raise `cluster.max_memory_mb`, "
+                "or set `cluster.partition` to one with larger nodes.",
+                for_good=not self._admission.may_have_more_memory(submission),
+            )
+        elif state == "TIMEOUT":
+            submission.fail(
+                f"It ran out of time after {request.minutes} minutes. Raise `cluster.max_minutes`, "
+                "or set `cluster.partition` to one with a longer limit."
+            )
+        elif state == "FAILED" and submission.stage_began():
+            submission.fail(None)  # the stage's own log has the reason
+        else:
+            submission.fail(f"SLURM says that its job {submission.external_jobid} is {state}.")
+
+
+def _ran_out_of_memory(submission: Submission, state: str) -> bool:
+    """A site that watches memory without cgroups cancels the job, and says why only in its log."""
+    return state == "OUT_OF_MEMORY" or _mentions(submission.slurm_log, _OUT_OF_MEMORY)
+
+
+def _mentions(path: Path | str | None, words: re.Pattern[str]) -> bool:
+    try:
+        return bool(path and words.search(Path(path).read_text("utf-8", errors="replace")))
+    except OSError:
+        return False
