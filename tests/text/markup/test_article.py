@@ -39,10 +39,53 @@ def check(language, wikitext, expected):
         ("bn", "আয়তন {{রূপান্তর|306|km2|sqmi}}", "আয়তন 306 km2"),
         ("en", "a{{citation|b}}{{sfn|1990|p}}", "a"),
         ("xx", "a {{unheard of|12,5|km|mi}} b", "a 12,5 km b"),
+        (
+            "fr",
+            "Au {{Ier siècle}}, le {{1er|mai}}, la {{IVe}}.",
+            "Au Ier siècle, le 1er mai, la IVe.",
+        ),
+        ("en", "{{ill|de|Blue Port}}, {{ill|art|fr}}, {{ill|A|fr|B|lt=C}}", "Blue Port, art, C"),
+        ("en", "the {{LORD}}{{aside|he said}}came", "the Lord – he said – came"),
     ],
 )
 def test_templates(language, wikitext, expected):
     check(language, wikitext, expected)
+
+
+@pytest.mark.parametrize(
+    ("language", "wikitext", "expected"),
+    [
+        ("en", "a: {{Quote|b\n\nc\n:d\n e\n|Author|Source}} f", "a:¶b¶c d e¶f"),
+        ("en", "{{quote box\n|width=9em\n|align=left\n|quote=[[b]]{{cn}}\n|source=C\n}}", "b"),
+        ("en", "a\n:{{cquote|b}}\n{{Infobox|motto={{quote|c}}}}", "a¶b"),
+        ("en", "a\n{|\n|{{quote|b}}\n|}", "a"),
+        ("en", "a<blockquote>\n:b\n c</blockquote><poem>\n::d</poem>", "a¶b c¶d"),
+        ("en", "a\n: \"b c.\"\n::''“d”''\n:See also e\nf", 'a¶"b c."¶“d”¶f'),
+        ("de", '{{Zitat|Text=a|Autor=B}} c {{"|d}} {{Zitat-en|e|Übersetzung=f}}', "a¶c „d“¶f"),
+        ("it", "a {{q|b|Dante}}{{cita|Rossi|p. 2}}", "a¶b"),
+        ("es", "a {{cita|b|Cervantes}}", "a¶b"),
+        ("ja", "彼は{{ilq|猫}}と{{Quotation|犬|漱石}}", "彼は「猫」と¶犬"),
+    ],
+)
+def test_quotations_are_prose(language, wikitext, expected):
+    check(language, wikitext, expected)
+
+
+@pytest.mark.parametrize(
+    ("wikitext", "expected"),
+    [
+        ("a{{x}}b{{x}}{{y}}c{{nowrap|d{{x}}e}}{{x}}1{{nowrap|}}2", "a b cd e 1 2"),
+        ("[[a]]{{x}}[[B|b]]{{x}}''c''{{x}}<b>d</b>{{x}}&eacute;", "a b c d é"),
+        ("a.{{cn}}B,{{cn}}c<ref>x</ref>d<math>x</math>e", "a. B, c d e"),
+        ("কথা{{x}}বলা", "কথা বলা"),
+        ("猫{{x}}犬。{{x}}鳥", "猫 犬。鳥"),
+        ("a{{x}}, (b{{x}}) c{{x}}'s d{{x}}-e", "a, (b) c's d-e"),
+        ("a{{shy}}b{{wbr}}c<!-- x -->d", "a\xadbcd"),
+        ("a [http://x.org/{{y}}/z b]", "a b"),
+    ],
+)
+def test_what_is_dropped_leaves_a_space_only_between_words(wikitext, expected):
+    check("en", wikitext, expected)
 
 
 @pytest.mark.parametrize(

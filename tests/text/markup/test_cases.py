@@ -9,7 +9,11 @@ from alcembed.text.markup.article import Markup
 from alcembed.text.settings import tokenizer_for
 from alcembed.text.tokenizer import Tokenizer
 
-LINES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
+LINES = [
+    line
+    for name in ("text.jsonl", "templates.jsonl")
+    for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()
+]
 
 
 @pytest.mark.parametrize("case", [*map(json.loads, LINES)], ids=lambda case: case["kind"])

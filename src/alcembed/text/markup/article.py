@@ -11,6 +11,7 @@ from alcembed.text.markup.variants import choose_variants
 
 _MAX_TITLE = 255  # as in MediaWiki
 _REDIRECT = re.compile(r"\s*+[#＃]([^\[:\n]{1,50}+):?\s*+\[\[")
+_EMPTY_LINE = re.compile(r"\n[^\S\n]*+\n")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -32,17 +33,20 @@ class Markup:
         text = tags.drop_hidden(prose.mark_preformatted(wikitext))
         text = choose_variants(expand_templates(text, self._inline))
         text = tags.drop_switches(self._drop_prefixed_links(text))
-        text = prose.keep_prose(tags.tables_as_wikitext(text))
+        text = prose.keep_prose(tags.unindent_quotations(tags.tables_as_wikitext(text)))
 
         text = drop_stray_braces(keep_labels(text))
         if "<" in text:
             text = tags.strip_tags(tags.drop_structure(text))
         text = text.replace(TITLE, title[:_MAX_TITLE])
-        return [plain for block in text.split("\n\n") if _LETTER.search(plain := _plain(block))]
+        return [
+            plain for block in _EMPTY_LINE.split(text) if _LETTER.search(plain := _plain(block))
+        ]
 
 
 def _plain(paragraph: str) -> str:
-    paragraph = punctuation.tidy(tags.decode_entities(punctuation.strip_emphasis(paragraph)))
+    paragraph = tags.decode_entities(punctuation.strip_emphasis(paragraph))
+    paragraph = punctuation.tidy(punctuation.close_gaps(paragraph))
     # No white space but the plain space is printable. Few paragraphs need the slow split.
     if "  " in paragraph or not paragraph.isprintable():
         return " ".join(paragraph.split())

@@ -1,7 +1,8 @@
 """The words that a template in a sentence shows, by the table `inline_templates.tsv`.
 
 A row's pattern is text with fields in braces. A field is the name or number of an argument, or a
-rule of `_RULES`; `{2|1}` is the first of the two that is not empty.
+rule of `_RULES`; `{2|1}` is the first of the two that is not empty. `¶` ends a paragraph. In a
+name, `#` stands for a leading numeral, which is then the field `{numeral}`.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
 
+from alcembed.text.markup.links import LANGUAGE_CODE
 from alcembed.text.markup.names import Names, canonical, read_table
 
 TABLE = Path(__file__).with_name("inline_templates.tsv")
@@ -30,6 +32,8 @@ _MEASUREMENT = re.compile(
     rf"[^|]*+\|\s*+{_NUMBER.pattern}\|\s*+"
     r"(?:[kcm]?m[23²³]?|km/h|mph|mi|sqmi|ft|ha|acre|kg|lb|°?[CF]|км|м|см|кг|га)\s*+(?:\||\Z)"
 )
+_NUMERAL = re.compile(r"\d++|[ivx]++")
+_LINE_INDENT = re.compile(r"^[:\x1f ]++", re.M)
 _RANGE_WORD = re.compile(r"(to|and|or|by|x|×|-|–|\+/-|±)(?:\(-\))?,?")
 
 
@@ -55,12 +59,19 @@ def _fraction(values: list[str]) -> str:
     return " ".join([*whole, f"{numerator}/{denominator}"])
 
 
+def _title(values: list[str]) -> str:
+    """A link to another language has the code after the title or, in its older form, before."""
+    is_code = [bool(LANGUAGE_CODE.fullmatch(value)) for value in values[:2]]
+    return values[1] if is_code == [True, False] else values[0]
+
+
 _RULES: dict[str, Callable[[list[str]], str]] = {
     "last": lambda values: values[-1],
     "words": " ".join,
     "joined": "".join,
     "quantity": _quantity,
     "fraction": _fraction,
+    "title": _title,
 }
 
 
@@ -70,7 +81,7 @@ def _arguments(body: str) -> dict[str, str]:
     position = 0
     for argument in _ARGUMENT.findall(body):
         if key := _KEY.match(argument):
-            arguments[key[1].strip()] = argument[key.end() :].strip()
+            arguments[key[1].strip().lower()] = argument[key.end() :].strip()
         else:
             position += 1
             arguments[str(position)] = argument.strip()
@@ -78,8 +89,9 @@ def _arguments(body: str) -> dict[str, str]:
 
 
 def _render(pattern: str, body: str) -> str:
-    if body.count("\n") > _MAX_LINE_BREAKS:  # an infobox that shares the name on this wiki
-        return ""
+    is_quotation = pattern.startswith("¶")
+    if not is_quotation and body.count("\n") > _MAX_LINE_BREAKS:
+        return ""  # an infobox that shares the name on this wiki
     arguments = _arguments(body)
     values = [value for key, value in arguments.items() if value and key.isdecimal()]
 
@@ -91,7 +103,9 @@ def _render(pattern: str, body: str) -> str:
                 return arguments[choice]
         return ""
 
-    return _FIELD.sub(fill, pattern)
+    if is_quotation:  # its indented lines are verse, not lists or code
+        return _LINE_INDENT.sub("", _FIELD.sub(fill, pattern.replace("¶", "\n\n")))
+    return _FIELD.sub(fill, pattern).strip(" ")
 
 
 def _function_argument(body: str) -> str:
@@ -130,4 +144,7 @@ class InlineTemplates:
             name = rest.strip()
         family, dash, _ = name.partition("-")
         pattern = self._patterns.get(name) or self._patterns.get(f"{family}{dash}*")
+        if not pattern and (numeral := _NUMERAL.match(name)):
+            pattern = self._patterns.get(f"#{name[numeral.end() :]}", "")
+            pattern = pattern.replace("{numeral}", numeral[0].upper())
         return partial(_render, pattern) if pattern else None

@@ -3,6 +3,7 @@
 import re
 
 from alcembed.text.markup.names import Names, canonical, known_codes
+from alcembed.text.markup.punctuation import GAP
 
 _PLAIN = r"[^\[\]]*+"
 _BRACKETED = rf"\[{_PLAIN}(?:\[{_PLAIN}(?:\[{_PLAIN}\]{_PLAIN})*+\]{_PLAIN})*+\]"
@@ -21,7 +22,7 @@ _SISTER_PROJECTS = (
 _OPENER_AND_TARGET = re.compile(r"\[\[(?:[^\[\]|\n]*+\|)?")
 _CLOSER = re.compile(r"\]\]")
 _SCHEME = r"(?:(?:https?|ftps?|ircs?|news|mailto):|//)"
-_EXTERNAL = re.compile(rf"\[(?i:{_SCHEME})[^\s\[\]]*+ ?([^\[\]\n]*+)\]?")
+_EXTERNAL = re.compile(rf"\[(?i:{_SCHEME})(?:[^\s\[\]]++|{GAP})*+ ?([^\[\]\n]*+)\]?")
 # An address ends at a space or, in text without spaces, at the first character of such a script.
 _ADDRESS = r"://[^\s<>\[\]\"\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]*(?<![.,;:!?)])"
 _BARE_ADDRESS = re.compile(f"(?:[Hh]ttps?|ftp){_ADDRESS}")

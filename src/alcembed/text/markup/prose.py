@@ -16,6 +16,8 @@ _REFERENCE_HEADINGS = {
 }
 _MAX_HEADING = 150
 _INDENT = re.compile("\n ")  # twice as quick as str.replace
+# Editors often set off a quotation by indenting it.
+_INDENTED_QUOTATION = re.compile("\n:++ *+((?:'')?[\"“„«»「『][^\n]*+)")
 _TABLE_START = re.compile(r"[:\s]*+\{\|")
 _SENTENCE_ENDS = tuple(".!?…。！？।॥۔؟։።။។།")
 
@@ -41,7 +43,7 @@ def _drop_tables(lines: list[str]) -> list[str]:
 
 def keep_prose(text: str) -> str:
     """The lines of prose, with an empty line wherever a paragraph ends."""
-    lines = text.split("\n")
+    lines = _INDENTED_QUOTATION.sub(r"\n\n\1\n", f"\n{text}").split("\n")
     kept = [""]
     in_cell = in_references = False
     for line in _drop_tables(lines) if "{" in text else lines:

@@ -1,7 +1,12 @@
 """The quote marks of bold and italics, and the punctuation that removed markup leaves behind."""
 
 import re
+from unicodedata import category
 
+# Stands where a template or a footnote was. XML cannot hold it, and it counts as white space.
+GAP = "\v"
+
+_GAPS = re.compile(rf"{GAP}++")
 _EMPHASIS = re.compile(r"''++")
 # An apostrophe beside bold or italic marks, as in `l'''amore''` or `''Titanic'''s`.
 _BESIDE_BOLD = re.compile(r"'(?<=\w')'''(?=\w)")
@@ -28,6 +33,17 @@ def strip_emphasis(text: str) -> str:
         if lengths.count(2) % 2 and lengths.count(3) % 2:
             text = _BESIDE_ITALICS.sub(_APOSTROPHE, text, count=1)
     return _EMPHASIS.sub("", text)
+
+
+def _space_if_needed(gap: re.Match[str]) -> str:
+    before, after = gap.string[gap.start() - 1 : gap.start()], gap.string[gap.end() : gap.end() + 1]
+    ends_word = before and (before in ".,;:!?" or category(before)[0] in "LMN")
+    return " " if ends_word and after.isalnum() else ""
+
+
+def close_gaps(text: str) -> str:
+    """A gap becomes a space where two words would otherwise run together."""
+    return _GAPS.sub(_space_if_needed, text)
 
 
 def _trimmed(brackets: re.Match[str]) -> str:

@@ -5,14 +5,16 @@ from functools import lru_cache
 from html import unescape
 from html.entities import html5
 
-from alcembed.text.markup.punctuation import strip_emphasis
+from alcembed.text.markup.punctuation import GAP, strip_emphasis
 
 # Tags whose content is not prose.
 _HIDDEN = (
     "ref|references|gallery|math|chem|ce|pre|source|syntaxhighlight|timeline|imagemap|score|hiero|"
     "graph|mapframe|maplink|inputbox|categorytree|dynamicpagelist|templatedata|indicator|"
-    "charinsert|includeonly|phonos|rt|rp|script|style"
+    "charinsert|phonos|script|style"
 )
+# These also stand within words, so they leave no gap.
+_HIDDEN_IN_WORDS = "includeonly|rt|rp"
 # HTML that holds tables, lists or headings. It nests, and its end tag is often missing.
 _STRUCTURE = "table|caption|tr|td|th|li|dd|dt|h[1-6]"
 _BLOCK = f"{_STRUCTURE}|p|div|blockquote|center|hr|ul|ol|dl|poem"
@@ -30,7 +32,11 @@ def _element(names: str) -> str:
 
 
 _COMMENT = r"!--[^-]*+(?:-(?!->)[^-]*+)*+(?:-->|\Z)"
-_COMMENT_OR_HIDDEN = re.compile(f"<(?:{_COMMENT}|{_element(_HIDDEN)})", re.I)
+_COMMENT_OR_HIDDEN = re.compile(
+    f"<(?:{_COMMENT}|{_element(f'{_HIDDEN}|{_HIDDEN_IN_WORDS}')})", re.I
+)
+_QUOTATION = re.compile(f"<{_element('blockquote|poem')}", re.I)
+_LINE_INDENT = re.compile(r"\n[:\x1f ]++")
 _NOWIKI = re.compile(f"<{_element('nowiki')}", re.I)
 _TABLE_TAG = re.compile(r"<(/?)table\b[^<>]*+>", re.I)
 _STRUCTURE_ELEMENT = re.compile(f"<{_element(_STRUCTURE)}", re.I)
@@ -41,7 +47,8 @@ _FOOTNOTE_MARK = re.compile(r"<sup[^<>]*+>\s*+\[[^<>]*+</sup>", re.I)
 _EXPONENT = re.compile(r"<sup(?<=\d<sup)[^<>]*+>(?=[-−+]?\d)", re.I)
 # A tag of unknown name must look like one, so that `a <b and c> d` in a formula stays.
 _TAG = re.compile(
-    rf"</?(?:(?:{_INLINE}|{_HIDDEN})\b[^<>]*+|[a-z][\w:-]*+\s*+(?:/|[\w-]++\s*+=[^<>]*+)?)>", re.I
+    rf"</?(?:(?:{_INLINE}|{_HIDDEN}|{_HIDDEN_IN_WORDS})\b[^<>]*+|[a-z][\w:-]*+\s*+(?:/|[\w-]++\s*+=[^<>]*+)?)>",
+    re.I,
 )
 _SWITCH = re.compile(r"__(?:[^\s_a-z]++_?)++_(?<=__)|__(?i:no[a-z]++|(?:force)?toc)__")
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
@@ -58,7 +65,16 @@ def drop_hidden(text: str) -> str:
     """Remove comments, references, formulas and the like, which may hold any other markup."""
     if "<" not in text:
         return text
-    return _COMMENT_OR_HIDDEN.sub("", _NOWIKI.sub(_escape_nowiki, text))
+    return _COMMENT_OR_HIDDEN.sub(_gap, _NOWIKI.sub(_escape_nowiki, text))
+
+
+def _gap(hidden: re.Match[str]) -> str:
+    return GAP if hidden["name"] and hidden["name"].lower() in _HIDDEN.split("|") else ""
+
+
+def unindent_quotations(text: str) -> str:
+    """Within a quotation or a poem, an indented line is neither a list nor code."""
+    return _QUOTATION.sub(lambda quotation: _LINE_INDENT.sub("\n", quotation[0]), text)
 
 
 def tables_as_wikitext(text: str) -> str:

@@ -3,11 +3,12 @@
 import re
 
 from alcembed.text.markup.inline_templates import InlineTemplates
+from alcembed.text.markup.punctuation import GAP
 
 # MediaWiki's own limit. Without one, copying nested arguments would take quadratic time.
 MAX_DEPTH = 100
 
-_STRAY_BRACES = re.compile(r"\}\}++|\{\}")
+_STRAY_BRACES = re.compile(rf"\}}\}}++|\{{{GAP}*+\}}")
 
 
 def expand_templates(text: str, inline: InlineTemplates) -> str:
@@ -25,7 +26,7 @@ def expand_templates(text: str, inline: InlineTemplates) -> str:
             if opened:
                 start = opened.pop()
                 render = inline.find(parts[start]) if len(opened) < MAX_DEPTH else None
-                parts[start:] = [render("".join(parts[start:]))] if render else []
+                parts[start:] = [render and render("".join(parts[start:])) or GAP]
             parts.append(following)
     for start in opened:
         # What follows an unclosed opener on its line is a name and arguments.
