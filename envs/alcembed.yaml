@@ -8,6 +8,7 @@ dependencies:
   - formulaic>=1.1
   - httpx>=0.27
   - jinja2>=3.1
+  - lxml>=5
   - matplotlib-base>=3.11
   - natsort>=8
   - numba<0.69,>=0.68
@@ -35,6 +36,7 @@ dependencies:
       - opencc>=1.1.9
       - pypdfium2>=5
       - pyreadstat>=1.3
+      - pcre2>=0.7
       - python-calamine>=0.12
       - python-docx>=1.2
       - stopwordsiso>=0.7

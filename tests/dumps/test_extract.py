@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from alcembed.dumps import dump_files
 from alcembed.dumps import extract as stage
 from alcembed.dumps import page_batches as batches
 from alcembed.dumps.extract import extract
@@ -21,6 +22,11 @@ XML = dump(PAGES)
 
 def multistream(*parts):
     return b"".join(bz2.compress(part.encode(), 1) for part in parts)
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(dump_files, "BLOCK_BYTES", 1 << 18)
 
 
 @pytest.fixture
@@ -101,6 +107,23 @@ def test_a_dump_without_pages_gives_no_text(run):
     assert run(dump([])) == ("", {"pages": 0, "articles": 0, "paragraphs": 0, "dropped": {}})
 
 
+@pytest.mark.parametrize(
+    "character",
+    [
+        *(c.encode(errors="surrogatepass") for c in "\uffff\ufffe\ud800\0\1\2\3\v\f\x1b"),
+        *(b"&#0;", b"&#8;", b"&#xFFFF;", b"&#55357;", b"&#x110000;"),
+    ],
+    ids=repr,
+)
+def test_a_character_that_xml_forbids_becomes_a_space_and_is_counted(run, capfd, character):
+    odd = [page("A", "One@two."), page("B@", "Three~."), page("C", "Four.", extra="<id>@</id>")]
+    xml = dump([PAGES[0], *odd, PAGES[1]]).replace(b"Shelf", b"Shelf@")
+    text, counts = run(xml.replace(b"@", character).replace(b"~", b"&#233;&#xE9;"))
+    assert text == "Page 0 é.\nOne two.\nThreeéé.\nFour.\nPage 1 é.\n"
+    assert (counts["articles"], counts["mended"]) == (5, 3)
+    assert "became spaces in 3 page(s)" in capfd.readouterr().err
+
+
 BOMB = b'<!DOCTYPE m [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>'
 FAULTS = {
     "cut plain": (XML[:300_000], "truncated"),
@@ -114,6 +137,7 @@ FAULTS = {
     "two dumps in one file": (XML + XML, "malformed"),
     "text after the end": (XML + b"more", "malformed"),
     "not UTF-8": (XML.replace("é".encode(), b"\xe9"), "malformed"),
+    "hole of zeros": (XML[:5000] + bytes(4096) + XML[9096:], "malformed"),
     "unknown entity": (XML.replace(b"Page", b"&b;"), "malformed"),
     "entity bomb": (BOMB + XML.replace(b"Page", b"&b;"), "DOCTYPE"),
     "late entity bomb": (b"<!-- <mediawiki -->" + b" " * 300_000 + BOMB + XML, "DOCTYPE"),
@@ -135,6 +159,11 @@ def test_a_page_past_the_size_limit_is_refused(run, monkeypatch):
     monkeypatch.setattr(batches, "MAX_PAGE_BYTES", 1 << 20)
     with pytest.raises(AlcembedError, match="page of over 1 MiB"):
         run(dump([page("Huge", "word " * 300_000)]))
+
+
+def test_a_page_with_millions_of_marks_is_refused(run):
+    with pytest.raises(AlcembedError, match="more markup than Wikipedia allows"):
+        run(dump([page("Huge", "<!--" + "-a" * 12_000_000)]))
 
 
 @pytest.fixture

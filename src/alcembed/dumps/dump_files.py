@@ -9,7 +9,7 @@ from alcembed.runtime.compressed import open_bytes
 
 # Also the legacy parts, `.xml-p1p41242.bz2`, but neither an index nor a list of checksums.
 _DUMP_NAME = re.compile(r"[^.].*\.xml(-p\d+p\d+)?(\.(bz2|gz|xz|zst))?", re.I)
-_BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 20
 
 # Each block of XML comes with the number of the file's own bytes read so far.
 Blocks = Iterator[tuple[bytes, int]]
@@ -37,5 +37,5 @@ def dump_files(sources: Sequence[Path]) -> list[Path]:
 
 def read_blocks(path: Path, threads: int) -> Blocks:
     with open_bytes(path, threads) as (content, position):
-        while block := content.read(_BLOCK_BYTES):
+        while block := content.read(BLOCK_BYTES):
             yield block, position()

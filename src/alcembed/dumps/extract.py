@@ -7,7 +7,7 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from alcembed.dumps.dump_files import dump_files
+from alcembed.dumps.dump_files import BLOCK_BYTES, dump_files
 from alcembed.dumps.page_batches import read_batches, refuse_copies
 from alcembed.dumps.pages import BatchText, extract_batch
 from alcembed.errors import AlcembedError
@@ -40,9 +40,11 @@ def extract(
     megabytes = [file.stat().st_size / 1e6 for file in files]
     if sum(megabytes) < _MIN_PARALLEL_MEGABYTES:
         threads = 1
+    # Progress is counted in whole batches, so that of other batches cannot be taken up.
+    settings = {"language": code, "block_bytes": BLOCK_BYTES}
     with (
         process_map(threads) as map_batches,
-        sharded_output(output, resume, files, {"language": code}) as shards,
+        sharded_output(output, resume, files, settings) as shards,
         marking_ends(ends, resume, shards.state.get("paragraphs", 0)) as mark_ends,
     ):
         state = shards.state or _START
@@ -95,6 +97,7 @@ def _state_after(state: Record, result: BatchText) -> Record:
         "articles": state["articles"] + len(result.lengths),
         "paragraphs": state["paragraphs"] + sum(result.lengths),
         "dropped": Counter(state["dropped"]) + result.dropped,
+        "mended": state.get("mended", 0) + result.mended,
     }
 
 
@@ -104,12 +107,15 @@ def _counts(state: Record) -> Record:
         "articles": state["articles"],
         "paragraphs": state["paragraphs"],
         "dropped": dict(sorted(state["dropped"].items())),
-    }
+    } | ({"mended": state["mended"]} if state.get("mended") else {})
 
 
 def _summary(counts: Record) -> str:
     dropped = ", ".join(f"{why.replace('_', ' ')} {n:,}" for why, n in counts["dropped"].items())
-    return (
+    summary = (
         f"extract: {counts['paragraphs']:,} paragraphs from {counts['articles']:,} of "
         f"{counts['pages']:,} pages; dropped: {dropped or 'none'}"
     )
+    if "mended" in counts:
+        summary += f"; characters that XML forbids became spaces in {counts['mended']:,} page(s)"
+    return summary

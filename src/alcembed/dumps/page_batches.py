@@ -5,17 +5,22 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from xml.etree import ElementTree
 
 from alcembed.dumps.dump_files import read_blocks
+from alcembed.dumps.parsing import (
+    PAGE_END,
+    PAGE_START,
+    ROOT_END,
+    ROOT_START,
+    Element,
+    malformed,
+    parse,
+)
 from alcembed.errors import AlcembedError
 from alcembed.text.markup.names import Namespaces
 
 # MediaWiki stores at most 2 MiB of wikitext, which XML's escapes can make six times as long.
 MAX_PAGE_BYTES = 32 << 20
-
-_PAGE_START, _PAGE_END = b"<page>", b"</page>"
-_ROOT_START, _ROOT_END = b"<mediawiki>", b"</mediawiki>"
 
 
 @dataclass(frozen=True)
@@ -26,25 +31,14 @@ class PageBatch:
     end: int  # bytes of XML up to the end of this batch
     bytes_read: int  # of the file as it lies on disk
 
-    def pages(self) -> list[ElementTree.Element]:
+    def pages(self) -> tuple[list[Element], int]:
+        """The pages, and how many of them had a character that XML forbids."""
         # A root of our own comes first, so the batch cannot declare entities.
-        root = _parse(self.path, _ROOT_START + self.xml + _ROOT_END, self.end)
-        if any(element.tag != "page" for element in root):
-            raise _malformed(self.path, "an element outside any page", self.end)
-        return list(root)
-
-
-def _malformed(path: Path, cause: object, end: int) -> AlcembedError:
-    return AlcembedError(
-        f"{path} is malformed: {cause}, shortly before byte {end:,} of its XML. Download it again."
-    )
-
-
-def _parse(path: Path, xml: bytes, end: int) -> ElementTree.Element:
-    try:
-        return ElementTree.fromstring(xml, ElementTree.XMLParser(encoding="utf-8"))
-    except ElementTree.ParseError as error:
-        raise _malformed(path, str(error).partition(": line")[0], end) from error
+        root, mended = parse(self.path, b"".join([ROOT_START, self.xml, ROOT_END]), self.end)
+        pages = list(root.iterchildren("page"))
+        if len(pages) != len(root):
+            raise malformed(self.path, "an element outside any page", self.end)
+        return pages, mended
 
 
 def _check_opening(path: Path, xml: bytes) -> None:
@@ -60,7 +54,7 @@ def _namespaces(path: Path, header: bytes) -> Namespaces:
             f"{path} has a DOCTYPE, which no MediaWiki dump has and whose entities could fill "
             "the memory. Remove it, or download the dump again."
         )
-    root = _parse(path, header + _ROOT_END, len(header))
+    root, _ = parse(path, header + ROOT_END, len(header))
     return tuple(
         (int(key), element.text)
         for element in root.iterfind(".//{*}namespace")
@@ -71,19 +65,18 @@ def _namespaces(path: Path, header: bytes) -> Namespaces:
 def read_batches(path: Path, threads: int, after: int = 0) -> Generator[PageBatch, None, None]:
     """The batches past `after` bytes of XML. Raises at the end if the document is unfinished."""
     namespaces = None
-    pending = bytearray()
+    pending = b""
     end = 0
     for block, bytes_read in read_blocks(path, threads):
         if not pending and not end:
             _check_opening(path, block)
-        searched = max(len(pending) - len(_PAGE_END), 0)
         pending += block
-        if (last := pending.rfind(_PAGE_END, searched)) >= 0:
-            xml = bytes(pending[: last + len(_PAGE_END)])
-            del pending[: len(xml)]
+        if (last := pending.rfind(PAGE_END)) >= 0:
+            xml = pending[: last + len(PAGE_END)]
+            pending = pending[len(xml) :]
             end += len(xml)
             if namespaces is None:
-                header = xml.partition(_PAGE_START)[0]
+                header = xml.partition(PAGE_START)[0]
                 namespaces, xml = _namespaces(path, header), xml[len(header) :]
             if end > after:
                 yield PageBatch(path, namespaces, xml, end, bytes_read)
@@ -92,7 +85,7 @@ def read_batches(path: Path, threads: int, after: int = 0) -> Generator[PageBatc
                 f"{path} has a page of over {MAX_PAGE_BYTES >> 20} MiB after byte {end:,} of its "
                 "XML. Use a dump of current revisions (pages-articles), not one with history."
             )
-    _check_ending(path, bytes(pending), end)
+    _check_ending(path, pending, end)
 
 
 def refuse_copies(files: Sequence[Path]) -> None:
@@ -101,7 +94,7 @@ def refuse_copies(files: Sequence[Path]) -> None:
     for path in files if len(files) > 1 else ():
         with closing(read_batches(path, threads=1)) as batches:
             for batch in islice(batches, 1):
-                page = batch.xml.partition(_PAGE_END)[0]
+                page = batch.xml.partition(PAGE_END)[0]
                 if page in by_first_page:
                     raise AlcembedError(
                         f"{by_first_page[page]} and {path} start with the same page, so one "
@@ -114,11 +107,11 @@ def _check_ending(path: Path, rest: bytes, end: int) -> None:
     if not end:
         _check_opening(path, rest)
     # A multistream file that is cut between two streams decompresses without any error.
-    if _ROOT_END not in rest:
+    if ROOT_END not in rest:
         raise AlcembedError(
-            f"{path} is truncated: it ends before {_ROOT_END.decode()}. Download it again."
+            f"{path} is truncated: it ends before {ROOT_END.decode()}. Download it again."
         )
     if end:
-        _parse(path, _ROOT_START + rest, end + len(rest))
+        parse(path, ROOT_START + rest, end + len(rest))
     else:  # a dump without pages is all header
-        _namespaces(path, rest.rpartition(_ROOT_END)[0])
+        _namespaces(path, rest.rpartition(ROOT_END)[0])

@@ -125,6 +125,7 @@ def test_links(language, wikitext, expected):
         ("a<ul><li>b</li><li>c\n</ul><h2>d</h2>e", "a¶e"),
         ("a\n int main() {\n A slip of the space bar.", "a¶A slip of the space bar."),
         ("{{Infobox}} a b", "a b"),
+        ("{{Infobox|a=b}}\n|c=d\n}}\ne", "e"),
         ("'''Heading'''\n'''A''' is '''b'''", "A is b"),
         ("a\n== External links ==\nSmith 1990\n== Legacy ==\nb", "a¶b"),
         ("1990\n\n…\n\na", "a"),
@@ -171,6 +172,6 @@ def test_script_variants(language, wikitext, expected):
 
 
 def test_redirects_in_the_wikis_own_words():
-    assert Markup("de").is_redirect("#weiterleitung [[Haus]]")
-    assert Markup("de").is_redirect("#REDIRECT:[[Haus]]")
-    assert not Markup("de").is_redirect("#Erstens [[Haus]]")
+    assert Markup("de").is_redirect(b"#weiterleitung [[Haus]]")
+    assert Markup("de").is_redirect(b"#REDIRECT:[[Haus]]")
+    assert not Markup("de").is_redirect(b"#Erstens [[Haus]]")

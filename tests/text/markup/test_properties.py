@@ -53,6 +53,18 @@ def test_broken_markup_never_harms_the_paragraph_before_it(wikitext):
     assert MARKUP.paragraphs(f"The [[Sea|ocean]] is wide.\n\n{wikitext}")[0] == "The ocean is wide."
 
 
+@seeded
+@given(st.lists(soup, max_size=4))
+def test_a_page_gives_the_same_text_among_any_others(pages):
+    together = MARKUP.articles([page.encode() for page in pages], [""] * len(pages))
+    assert [[*map(bytes.decode, lines)] for lines in together] == [*map(MARKUP.paragraphs, pages)]
+
+
+def test_all_white_space_becomes_a_plain_space():
+    for space in filter(str.isspace, map(chr, range(0x20, 0x3001))):
+        assert MARKUP.paragraphs(f"a{space}{space}b{space}\n{space}* c") == ["a b"], repr(space)
+
+
 def test_inline_templates_past_the_depth_limit_show_nothing():
     def nested(depth):
         return "a " + "{{nowrap|" * depth + "b" + "}}" * depth
@@ -79,6 +91,11 @@ def test_inline_templates_past_the_depth_limit_show_nothing():
         ("{|\n", "|}\n"),
         ("-{", "}-"),
         ("(", ""),
+        ("{{a}}", "b"),
+        ("{{a|{{b}}", ""),
+        ("<blockquote>", ""),
+        ("'''a", ""),
+        ("\n ", ""),
         ("'", ""),
     ],
 )

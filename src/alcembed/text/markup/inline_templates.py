@@ -7,18 +7,16 @@ name, `#` stands for a leading numeral, which is then the field `{numeral}`.
 
 import re
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from alcembed.text.markup.links import LANGUAGE_CODE
 from alcembed.text.markup.names import Names, canonical, read_table
+from alcembed.text.markup.patterns import PREFORMATTED, TITLE
 
 TABLE = Path(__file__).with_name("inline_templates.tsv")
 
 Render = Callable[[str], str]
-
-# Stands for the page's title until the markup is gone. XML cannot hold this character.
-TITLE = "\x01"
 
 _MAX_NAME = 100
 _MAX_LINE_BREAKS = 3
@@ -28,12 +26,10 @@ _ARGUMENT = re.compile(r"\|((?:[^|\[]++|\[\[[^\[\]]*+\]\]|\[)*+)")
 _KEY = re.compile(r"([^=\[<{]*+)=")
 _NUMBER = re.compile(r"[-−+]?[.,]?\d[\d\s.,/+]*+")
 # A number and a unit make a measurement, whatever a wiki calls the template.
-_MEASUREMENT = re.compile(
-    rf"[^|]*+\|\s*+{_NUMBER.pattern}\|\s*+"
-    r"(?:[kcm]?m[23²³]?|km/h|mph|mi|sqmi|ft|ha|acre|kg|lb|°?[CF]|км|м|см|кг|га)\s*+(?:\||\Z)"
-)
+UNIT = "(?:[kcm]?m(?:2|3|²|³)?|km/h|mph|mi|sqmi|ft|ha|acre|kg|lb|(?:°)?[CF]|км|м|см|кг|га)"
+_MEASUREMENT = re.compile(rf"[^|]*+\|\s*+{_NUMBER.pattern}\|\s*+{UNIT}\s*+(?:\||\Z)")
 _NUMERAL = re.compile(r"\d++|[ivx]++")
-_LINE_INDENT = re.compile(r"^[:\x1f ]++", re.M)
+_LINE_INDENT = re.compile(f"^[:{PREFORMATTED} ]++", re.M)
 _RANGE_WORD = re.compile(r"(to|and|or|by|x|×|-|–|\+/-|±)(?:\(-\))?,?")
 
 
@@ -79,8 +75,8 @@ def _arguments(body: str) -> dict[str, str]:
     """Each argument under its name or its number."""
     arguments = {}
     position = 0
-    for argument in _ARGUMENT.findall(body):
-        if key := _KEY.match(argument):
+    for argument in _ARGUMENT.findall(body) if "[" in body else body.split("|")[1:]:
+        if "=" in argument and (key := _KEY.match(argument)):
             arguments[key[1].strip().lower()] = argument[key.end() :].strip()
         else:
             position += 1
@@ -88,24 +84,36 @@ def _arguments(body: str) -> dict[str, str]:
     return arguments
 
 
-def _render(pattern: str, body: str) -> str:
-    is_quotation = pattern.startswith("¶")
-    if not is_quotation and body.count("\n") > _MAX_LINE_BREAKS:
-        return ""  # an infobox that shares the name on this wiki
-    arguments = _arguments(body)
-    values = [value for key, value in arguments.items() if value and key.isdecimal()]
-
-    def fill(field: re.Match[str]) -> str:
-        for choice in field[1].split("|"):
-            if choice in _RULES and values:
+def _field(choices: list[str], arguments: dict[str, str]) -> str:
+    for choice in choices:
+        if choice in _RULES:
+            if values := [value for key, value in arguments.items() if value and key.isdecimal()]:
                 return _RULES[choice](values)
-            if arguments.get(choice):
-                return arguments[choice]
-        return ""
+        elif value := arguments.get(choice):
+            return value
+    return ""
 
-    if is_quotation:  # its indented lines are verse, not lists or code
-        return _LINE_INDENT.sub("", _FIELD.sub(fill, pattern.replace("¶", "\n\n")))
-    return _FIELD.sub(fill, pattern).strip(" ")
+
+class _Wording:
+    """A row's pattern, taken apart once."""
+
+    def __init__(self, pattern: str) -> None:
+        self._is_quotation = pattern.startswith("¶")
+        self._start, *rest = _FIELD.split(pattern.replace("¶", "\n\n"))
+        self._fields = [(rest[n].split("|"), rest[n + 1]) for n in range(0, len(rest), 2)]
+
+    def render(self, body: str) -> str:
+        if not self._is_quotation and body.count("\n") > _MAX_LINE_BREAKS:
+            return ""  # an infobox that shares the name on this wiki
+        arguments = _arguments(body)
+        words = self._start
+        for choices, following in self._fields:
+            words += _field(choices, arguments) + following
+        # A quotation's indented lines are verse, not lists or code.
+        return _LINE_INDENT.sub("", words) if self._is_quotation else words.strip(" ")
+
+
+_QUANTITY = _Wording("{quantity}").render
 
 
 def _function_argument(body: str) -> str:
@@ -130,13 +138,13 @@ class InlineTemplates:
         """How to render the template whose text starts so, or None if it shows no words."""
         render = self._by_name(opening[:_MAX_NAME].partition("|")[0])
         if render is None and _MEASUREMENT.match(opening):
-            return partial(_render, "{quantity}")
+            return _QUANTITY
         return render
 
     def _look_up(self, written: str) -> Render | None:
         name = canonical(written)
         if name in self._names["title"]:
-            return partial(_render, TITLE)
+            return _Wording(TITLE).render
         prefix, colon, rest = name.partition(":")
         if colon and prefix.strip() in self._names["formatting"]:
             return _function_argument
@@ -147,4 +155,4 @@ class InlineTemplates:
         if not pattern and (numeral := _NUMERAL.match(name)):
             pattern = self._patterns.get(f"#{name[numeral.end() :]}", "")
             pattern = pattern.replace("{numeral}", numeral[0].upper())
-        return partial(_render, pattern) if pattern else None
+        return _Wording(pattern).render if pattern else None

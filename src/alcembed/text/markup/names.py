@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("mediawiki_names.tsv")
@@ -14,7 +14,6 @@ Names = dict[str, set[str]]
 Namespaces = tuple[tuple[int, str], ...]
 
 
-@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """One spelling for the names that MediaWiki takes to be the same."""
     # Turkish İ folds to i plus a combining dot. Direction marks slip into right-to-left names.

@@ -2,8 +2,10 @@
 
 import re
 
+from alcembed.text.markup.patterns import Pattern, on_text
+
 _MAX_DEPTH = 3
-_CONVERSION = re.compile(r"-\{([^{}]*+)\}-")
+_CONVERSION = Pattern(r"-\{([^{}]*+)\}-")
 _FLAGS = re.compile(r"\s*+([A-Za-z;\s-]*+)\|")
 _CHOICE = re.compile(r"(?:^|;|=>)\s*+([a-z]{2,3}(?:-[A-Za-z]{2,4})?)\s*+:([^;]*+)")
 # Traditional Chinese first, as the tokenizer's default script. Otherwise the first given.
@@ -12,8 +14,8 @@ _PREFERRED = ("zh-hant", "zh-tw", "zh-hk", "zh-mo", "sr-ec", "sr-cyrl")
 _SILENT_FLAGS = {"H", "T", "-", "N"}
 
 
-def _shown(conversion: re.Match[str]) -> str:
-    body = conversion[1]
+@on_text
+def _shown(body: str) -> str:
     if flags := _FLAGS.match(body):
         if _SILENT_FLAGS & {flag.strip() for flag in flags[1].split(";")}:
             return ""
@@ -23,8 +25,9 @@ def _shown(conversion: re.Match[str]) -> str:
     return next(preferred, next(iter(choices.values()), body))
 
 
-def choose_variants(text: str) -> str:
-    if "{" in text:
-        for _ in range(_MAX_DEPTH):
-            text = _CONVERSION.sub(_shown, text)
+def choose_variants(text: bytes) -> bytes:
+    for _ in range(_MAX_DEPTH):
+        text, before = _CONVERSION.map(_shown, text), text
+        if len(text) == len(before):
+            break
     return text
