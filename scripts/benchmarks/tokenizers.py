@@ -50,7 +50,9 @@ def split(line):
 # Language, tokenizer, dump, and megabytes of text.
 SAMPLES = [
     ("ru", "whitespace", "minidumps/ru.*", 40),
+    ("ar", "icu", "minidumps/ar.*", 40),
     ("bn", "icu", "dumps/bnwiki-*", 40),
+    ("ko", "icu", "minidumps/ko.*", 20),
     ("th", "icu", "minidumps/th.*", 40),
     ("zh", "icu", "dumps/zhwiki-*", 20),
     ("ja", "mecab", "dumps/jawiki-*", 20),

@@ -84,6 +84,7 @@ def test_near_misses(language, text, pattern, near):
     ("language", "text", "context"),
     [
         ("fr", "c'est qu'il x l'immigration", "l'immigration"),
+        ("fr", "qu'est-ce a-t-il x votez-vous", "votez-vous"),
         ("ro", "și şi x guvern", "guvern"),
         ("ru", "ещё x еще отчёт", "отчёт"),
     ],

@@ -13,6 +13,7 @@ from alcembed.analysis import defaults
 from alcembed.analysis.search.corpus import Corpus, TypeMask
 from alcembed.documents.word_list import read_word_list
 from alcembed.errors import AlcembedError, require_at_least
+from alcembed.text.joined_forms import before_endings, behind_articles
 
 StopWords = bool | str | os.PathLike[str] | Iterable[str] | None
 Padding = bool | Literal["rare"]
@@ -33,15 +34,16 @@ class Selection:
         if self.padding not in (True, False, "rare"):
             raise AlcembedError(f"padding is True, False or 'rare', not {self.padding!r}.")
         common = np.fromiter(map(len, corpus.types), int, len(corpus.types)) < self.min_length
-        if stops := stop_keys(corpus, _entries(self.stop_words, corpus.space.language)):
+        if stops := _stop_keys(corpus, _entries(self.stop_words, corpus.space.language)):
             common |= corpus.passing(stops.__contains__)
+            common[_with_endings(corpus, stops)] = True
         left_out = common | (corpus.counts < self.min_frequency)
         if self.padding == "rare":
             return left_out, common
         return left_out, left_out & (not self.padding)
 
 
-def stop_keys(corpus: Corpus, entries: Iterable[str]) -> set[str]:
+def _stop_keys(corpus: Corpus, entries: Iterable[str]) -> set[str]:
     """A list's words as the corpus would spell them."""
     entries, tokenizer = list(entries), corpus.space.tokenizer
     if corpus.tokenized:
@@ -51,6 +53,14 @@ def stop_keys(corpus: Corpus, entries: Iterable[str]) -> set[str]:
         lines = tokenizer.lines(entries)
     # Listed phrases are passed over: "por ejemplo" does not make a stop word of "ejemplo".
     return set(corpus.keys([line for line in lines if line and " " not in line]))
+
+
+def _with_endings(corpus: Corpus, stops: set[str]) -> list[int]:
+    """The types that are a stop word and an ending, such as `a-t-il` and `qu'est-ce`."""
+    language = corpus.space.language
+    heads = {} if corpus.tokenized else before_endings(corpus.type_keys, language)
+    words = behind_articles(list(heads.values()), language)
+    return [i for n, (i, head) in enumerate(heads.items()) if stops & {head, words.get(n)}]
 
 
 def _entries(stop_words: StopWords, language: str) -> Iterable[str]:
