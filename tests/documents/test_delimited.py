@@ -83,3 +83,10 @@ def test_a_table_named_txt_is_never_taken_for_prose(tmp_path):
 def test_prose_is_not_taken_for_a_table(tmp_path, line):
     path = saved(tmp_path, f"{line}\n" + "Well, then\n" * 6, "a.txt")
     assert len(read(path)) == 7
+
+
+def test_neither_a_closing_tab_nor_a_stray_one_is_taken_for_rs_row_names(tmp_path):
+    frame = read(saved(tmp_path, "id\ttext\tparty\n1\ta\tD\t\n2\tb\tR\t\n", "a.tsv"))
+    assert list(frame["text"]) == ["a", "b"]
+    with pytest.raises(AlcembedError, match="line 2: 3 fields"):
+        read(saved(tmp_path, "id\ttext\n1\ta\tb\n2\tc\n", "a.tsv"))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from alcembed.documents.formats import MAX_LINE, read_lines
+from alcembed.documents.formats import MAX_LINE, name_key, read_lines
 from alcembed.documents.header import (
     ROWS_SEARCHED,
     column_names,
@@ -38,9 +38,10 @@ def read_delimited(path: Path, column: str, encoding: str) -> tuple[str, Cells, 
     start, separator, header = readings[found]
     names, width = column_names(path, header), len(header)
     # R's write.table gives each row a name that the header lacks, and writes a quote as \".
-    first = next(_reader(top[start:], separator, escapechar="\\"), [])
+    first = list(islice(filter(filled, _reader(top[start:], separator, escapechar="\\")), 5))
     may_be_r = separator == "\t" or top[start - 1].startswith('"')
-    row_names = int(may_be_r and len(first) == width + 1 and bool(first[-1] or first[0] == "1"))
+    is_wider = any(filled(row[width:]) for row in first) and width not in map(len, first[:2])
+    row_names = int(may_be_r and is_wider)
 
     def lines() -> Iterator[str]:
         return islice(read_lines(path, encoding), start, None)
@@ -62,7 +63,11 @@ def read_delimited(path: Path, column: str, encoding: str) -> tuple[str, Cells, 
 
 def is_delimited(top: list[str], column: str) -> bool:
     """Whether a file that starts with these lines is a table, as Excel and R name some .txt."""
-    readings = [each for each in _readings(top) if len(filled(each[2])) > 1]
+    word = name_key(column).partition("_")[0]
+    headers = (
+        [top[0], *(line if word in line.casefold() else "" for line in top[1:])] if top else []
+    )
+    readings = [each for each in _readings(headers) if len(filled(each[2])) > 1]
     if (found := find_header([row for *_, row in readings], column)) is not None:
         line, separator, _ = readings[found]
         # In a sentence, a space follows the comma.
@@ -82,6 +87,7 @@ def _readings(lines: list[str]) -> list[tuple[int, str, Cells]]:
     return [
         (number, separator, next(_reader([line], separator), []))
         for number, line in enumerate(lines, start=1)
+        if line
         for separator in SEPARATORS + " " * bool(re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', line))
     ]
 

@@ -110,8 +110,9 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
                 yield file
     except UnicodeError as error:
         raise AlcembedError(
-            f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8, or "
-            "name its encoding, such as cp1252 (--encoding, encoding=, or `encoding` in `corpora`)."
+            f"{path} is not {encoding.removesuffix('-sig').upper()} text. Save it as UTF-8. For "
+            "documents, you may instead name the encoding, such as cp1252 (--encoding, encoding=, "
+            "or `encoding` in `corpora`)."
         ) from error
 
 
