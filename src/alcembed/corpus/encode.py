@@ -1,14 +1,16 @@
-"""From a tokenised corpus to a vocabulary and an array of ids, in two passes over blocks."""
+"""From a tokenised corpus to a vocabulary and an array of ids.
+
+The text is read once, and each token written down as a provisional number. Once all words are
+counted, the numbers are replaced by ids.
+"""
 
 import hashlib
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from alcembed.corpus.encoded import (
     IDS_FILE,
@@ -16,20 +18,21 @@ from alcembed.corpus.encoded import (
     RECORD_FILE,
     UNKNOWN,
     UNSEEN_FILE,
+    IdFile,
     Ids,
     UnseenText,
 )
 from alcembed.corpus.unseen import Spans, UnseenChoice, choose_unseen, training_text
 from alcembed.corpus.vocabulary import Vocabulary
+from alcembed.corpus.word_table import WordTable
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, atomic_folder, write_record
 from alcembed.runtime.parallel import map_ordered
 from alcembed.runtime.progress import progress
 from alcembed.settings import UnseenSettings
 
-BLOCK_BYTES = 8 << 20
-
-Result = TypeVar("Result")
+BLOCK_BYTES = 4 << 20
+_IDS_A_BLOCK = 1 << 19
 
 
 def encode(
@@ -46,36 +49,41 @@ def encode(
     """
     unseen = unseen or UnseenSettings(share=0)
     choice = choose_unseen(tokens, ends, unseen)
-    types = _count_types(tokens, choice.spans, threads)
-    is_line_end = pc.equal(types["word"], "\n")
-    lines = pc.sum(types.filter(is_line_end)["count"]).as_py() or 0
-    types = types.filter(pc.invert(pc.or_(is_line_end, pc.equal(types["word"], ""))))
-    vocabulary = _frequent_words(types, min_count, tokens)
-
-    fingerprint = hashlib.sha256("\n".join(vocabulary.words).encode())
-    with atomic_folder(output) as folder:
+    with atomic_folder(output) as folder, ThreadPoolExecutor(threads) as pool:
+        table, numbers = WordTable(), IdFile(folder / IDS_FILE)
+        lines = _write_numbers(table, tokens, choice.spans, numbers.path, pool, threads)
+        unseen_numbers = table.add(b"".join(choice.texts), weight=0)
+        frequent, totals = _frequent_words(table, min_count, tokens)
+        words = frequent["word"].cast(pa.string()).combine_chunks()
+        vocabulary = Vocabulary(words, frequent["count"].to_numpy())
         vocabulary.save(folder)
-        with (folder / IDS_FILE).open("wb") as file:
-            for ids in _map_blocks(_encoder(vocabulary), tokens, choice.spans, threads, "encode"):
+
+        # LINE_END counts from the end of this array.
+        ids_of = np.full(table.limit - LINE_END, UNKNOWN, dtype=np.int32)
+        ids_of[frequent["number"].to_numpy()], ids_of[LINE_END] = np.arange(len(words)), LINE_END
+        fingerprint = hashlib.sha256("\n".join(vocabulary.words).encode())
+        with numbers.path.open("r+b") as file:
+            spans = (
+                slice(start, start + _IDS_A_BLOCK) for start in range(0, len(numbers), _IDS_A_BLOCK)
+            )
+            for ids in map_ordered(pool, lambda span: ids_of[numbers[span]], spans, threads + 1):
                 file.write(ids.data)
                 fingerprint.update(ids.data)
         record = {
             "lines": lines,
-            "tokens": pc.sum(types["count"]).as_py(),
-            "types": len(types),
+            **totals,
             "min_count": min_count,
             "words": len(vocabulary),
             "known_tokens": int(vocabulary.counts.sum()),
             "fingerprint": fingerprint.hexdigest(),
-            "unseen": unseen.model_dump() | _write_unseen(folder, choice, vocabulary, tokens),
+            "unseen": unseen.model_dump() | _write_unseen(folder, choice, ids_of[unseen_numbers]),
         }
         write_record(folder / RECORD_FILE, record)
 
 
-def _write_unseen(folder: Path, choice: UnseenChoice, vocabulary: Vocabulary, path: Path) -> Record:
+def _write_unseen(folder: Path, choice: UnseenChoice, ids: Ids) -> Record:
     if not choice.texts:
         return {"tokens": 0}
-    ids = _encoder(vocabulary)(_split(b"".join(choice.texts), path))
     last_lines = np.cumsum([text.count(b"\n") for text in choice.texts]) - 1
     ends = np.flatnonzero(ids == LINE_END)[last_lines] + 1
     np.savez(folder / UNSEEN_FILE, **UnseenText(ids, ends, choice.spans)._asdict())
@@ -101,68 +109,42 @@ def _blocks(path: Path, left_out: Spans) -> Iterator[bytes]:
     yield b"".join(pieces)
 
 
-def _split(block: bytes, path: Path) -> pa.Array:
-    """The tokens, among which a line end is one, and so is ''."""
-    try:
-        text = pa.array([block.replace(b"\n", b" \n ")], pa.binary()).cast(pa.string())
-    except pa.ArrowInvalid as error:
-        raise AlcembedError(f"{path} is not UTF-8 text. Tokenise it again.") from error
-    return pc.split_pattern(text, " ").flatten()
+def _write_numbers(
+    table: WordTable, tokens: Path, left_out: Spans, output: Path, pool: Executor, threads: int
+) -> int:
+    """Add the training text to the table, and return its number of lines."""
 
+    def add(block: bytes) -> tuple[int, Ids]:
+        return len(block), table.add(block)
 
-def _map_blocks(
-    function: Callable[[pa.Array], Result], path: Path, left_out: Spans, threads: int, task: str
-) -> Iterator[Result]:
-    def on_tokens(block: bytes) -> tuple[int, Result]:
-        return len(block), function(_split(block, path))
-
-    with (
-        ThreadPoolExecutor(threads) as pool,
-        progress(task, (path.stat().st_size - np.diff(left_out).sum()) / 1e6, "MB") as advance,
-    ):
-        for size, result in map_ordered(pool, on_tokens, _blocks(path, left_out), threads + 1):
+    lines, megabytes = 0, (tokens.stat().st_size - np.diff(left_out).sum()) / 1e6
+    with output.open("wb") as file, progress("encode", megabytes, "MB") as advance:
+        for size, numbers in map_ordered(pool, add, _blocks(tokens, left_out), threads + 1):
+            file.write(numbers.data)
+            lines += np.count_nonzero(numbers == LINE_END)
             advance(size / 1e6)
-            yield result
+    return int(lines)
 
 
-def _count_types(path: Path, left_out: Spans, threads: int) -> pa.Table:
-    schema = pa.schema({"word": pa.large_string(), "count": pa.int64()})
-    tables, waiting = [schema.empty_table()], 0
-    for counted in _map_blocks(pc.value_counts, path, left_out, threads, "count words"):
-        tables.append(pa.table(counted.flatten(), names=schema.names).cast(schema))
-        waiting += len(counted)
-        # Merging only once as many have come as are merged already keeps the time linear.
-        if waiting > max(len(tables[0]), 2_000_000):
-            tables, waiting = [_merge_counts(tables)], 0
-    return _merge_counts(tables)
-
-
-def _merge_counts(tables: list[pa.Table]) -> pa.Table:
-    merged = pa.concat_tables(tables).group_by("word", use_threads=False)
-    return merged.aggregate([("count", "sum")]).rename_columns({"count_sum": "count"})
-
-
-def _frequent_words(types: pa.Table, min_count: int, source: Path) -> Vocabulary:
-    if not len(types):
+def _frequent_words(table: WordTable, min_count: int, source: Path) -> tuple[pa.Table, Record]:
+    """The vocabulary's rows of the table, in order, and the numbers of all tokens and types."""
+    kept, tokens, types, most = [], 0, 0, 0
+    for shard in table.tables():
+        try:
+            shard["word"].cast(pa.large_string())
+        except pa.ArrowInvalid as error:
+            raise AlcembedError(f"{source} is not UTF-8 text. Tokenise it again.") from error
+        counts = shard["count"].to_numpy()
+        tokens, types = tokens + int(counts.sum()), types + int(np.count_nonzero(counts))
+        most = counts.max(initial=most)
+        kept.append(shard.filter(counts >= min_count))
+    if not tokens:
         raise AlcembedError(f"{source} has no words. Check the input files and the language.")
-    kept = types.filter(pc.greater_equal(types["count"], min_count))
-    if not len(kept):
+    if most < min_count:
         raise AlcembedError(
             f"No word of {source} reaches min_count {min_count}: the most frequent occurs "
-            f"{pc.max(types['count']).as_py():,} times. Lower min_count, or add text."
+            f"{most:,} times. Lower min_count, or add text."
         )
-    kept = kept.sort_by([("count", "descending"), ("word", "ascending")])
-    return Vocabulary(kept["word"].cast(pa.string()).combine_chunks(), kept["count"].to_numpy())
-
-
-def _encoder(vocabulary: Vocabulary) -> Callable[[pa.Array], Ids]:
-    known = pa.concat_arrays([vocabulary.column, pa.array(["\n", ""])])
-    line_end, empty = len(vocabulary), len(vocabulary) + 1
-
-    def to_ids(tokens: pa.Array) -> Ids:
-        found = pc.index_in(tokens, value_set=known).fill_null(UNKNOWN).to_numpy()
-        ids = found[found != empty]
-        ids[ids == line_end] = LINE_END
-        return ids
-
-    return to_ids
+    frequent = pa.concat_tables(kept).combine_chunks()
+    order = [("count", "descending"), ("word", "ascending")]
+    return frequent.sort_by(order), {"tokens": tokens, "types": types}

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 # Numba notices changes in a kernel's own file only. These hold parts of other files' kernels.
-_SHARED = ("kernels/*.py", "training/fasttext/*.py", "corpus/encoded.py")
+_SHARED = ("kernels/*.py", "training/fasttext/*.py", "training/glove/*.py", "corpus/*.py")
 _njit: Any = numba.njit  # its type hints lack the options used here
 _config: Any = numba.config  # filled in at run time
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
