@@ -5,10 +5,10 @@ import pytest
 import rdata
 from gensim.test.utils import datapath
 
-from alcembed.alc import means as means_module
 from alcembed.alc.equations import Equations
 from alcembed.alc.means import context_means
-from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus
+from alcembed.alc.windows import windows
+from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, read_with_margin
 from alcembed.errors import AlcembedError
 from tests.support.corpora import encoded
 
@@ -17,6 +17,24 @@ def test_window_rules():
     ids = np.array([0, UNKNOWN, 0, 1, LINE_END, 2, LINE_END], dtype=np.int32)
     means = context_means(ids, np.eye(3, dtype=np.float32), window=2)
     np.testing.assert_allclose(means, [[2 / 3, 1 / 3, 0], [1, 0, 0], [0, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("window", "chunk_tokens", "threads"), [(1, 1, 1), (3, 7, 2), (9, 999, 32)]
+)
+def test_the_sliding_sum_has_the_windows_of_the_analyses(window, chunk_tokens, threads):
+    rng = np.random.default_rng(0)
+    ids = rng.choice([LINE_END, UNKNOWN, UNKNOWN, *range(9)], 300).astype(np.int32)
+    ids[:3] = 9, LINE_END, 0  # word 9 has no neighbour
+    vectors = rng.normal(size=(10, 70)).astype(np.float32)
+    expected = np.zeros(vectors.shape)
+    for word in range(9):
+        places = window + np.flatnonzero(ids == word)
+        near = windows(read_with_margin(ids, 0, len(ids), window), places, places + 1, window)
+        expected[word] = vectors[near[near != UNKNOWN]].mean(axis=0, dtype=float)
+    means = context_means(ids, vectors, window, threads, chunk_tokens)
+    np.testing.assert_allclose(means, expected, atol=1e-12)
+    assert not means[9].any()
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +55,7 @@ def news(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("chunk_tokens", "threads"), [(3, 1), (997, 3), (10**9, 2)])
-def test_fit_equals_a_direct_one_at_any_chunk_size(news, chunk_tokens, threads, monkeypatch):
-    monkeypatch.setattr(means_module, "_PLACES_A_BLOCK", 1000)
+def test_fit_equals_a_direct_one_at_any_chunk_size(news, chunk_tokens, threads):
     corpus, vectors, direct_means = news
     means = context_means(corpus.ids, vectors, 5, threads, chunk_tokens)
     np.testing.assert_allclose(means, direct_means, atol=1e-10)

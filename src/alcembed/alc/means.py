@@ -1,4 +1,4 @@
-"""The mean vector of each word's contexts, in one pass over a corpus of any size."""
+"""The mean vector of the contexts of all words, or of a few, in one pass over any corpus."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -7,15 +7,16 @@ from functools import partial
 
 import numpy as np
 
+from alcembed.alc.sliding import add_windows
 from alcembed.alc.windows import Positions, windows
 from alcembed.corpus.encoded import UNKNOWN, IdFile, Ids, read_with_margin
 from alcembed.corpus.positions import Integers, positions_by_word
 from alcembed.kernels.compile import kernel
-from alcembed.kernels.rows import prefetch_row
+from alcembed.kernels.rows import ROW_MULTIPLE, prefetch_row, round_up, zero_rows
 from alcembed.model.folder import Matrix, Vectors
 from alcembed.runtime.progress import progress
 
-CHUNK_TOKENS = 64_000_000
+_TOKENS_A_SLIDE = 4_000_000
 _PLACES_A_BLOCK = 1_000_000
 _PREFETCH_DISTANCE = 4
 
@@ -51,25 +52,17 @@ class ContextSums:
     """Running sums of the vectors near each word that is True in `chosen`, a row for each."""
 
     def __init__(self, vectors: Vectors, chosen: np.ndarray) -> None:
-        self._vectors = np.ascontiguousarray(vectors, dtype=np.float32).view()
-        self._vectors.flags.writeable = False  # one signature of the kernel, mapped or not
+        self._vectors = _read_only(vectors)
         self._rows = chosen.cumsum() - 1
         self._sums = np.zeros((chosen.sum(), vectors.shape[1]))
         self._sizes = np.zeros(len(self._sums), dtype=np.int64)
 
-    def add(self, text: IndexedText, threads: int = 1) -> None:
-        # Tasks part between words, so that no two write to one row.
+    def add(self, text: IndexedText) -> None:
         block = _PLACES_A_BLOCK // (2 * text.window)
-        firsts = np.searchsorted(text.starts, np.arange(block, len(text.positions), block))
-        with ThreadPoolExecutor(threads) as pool:
-            tasks = np.split(text.positions, np.unique(text.starts[firsts]))
-            list(pool.map(partial(self._add, text, block), tasks))
-
-    def _add(self, text: IndexedText, block: int, positions: Ids) -> None:
-        for first in range(0, len(positions), block):
-            some = positions[first : first + block]
+        for first in range(0, len(text.positions), block):
+            some = text.positions[first : first + block]
             rows = self._rows[text.ids[some]]
-            _add_windows(rows, text.around(some), self._vectors, self._sums, self._sizes)
+            _add_instances(rows, text.around(some), self._vectors, self._sums, self._sizes)
 
     def means(self) -> Matrix:
         """Zero for a word that has no known word near it. The sums are used up."""
@@ -82,19 +75,42 @@ def context_means(
     vectors: Vectors,
     window: int,
     threads: int = 1,
-    chunk_tokens: int = CHUNK_TOKENS,
+    chunk_tokens: int = _TOKENS_A_SLIDE,
     show_progress: bool = False,
 ) -> Matrix:
-    """For each word, the mean vector of all known words near any instance; zero if none is."""
-    every_word = np.ones(len(vectors), dtype=bool)
-    sums = ContextSums(vectors, every_word)
-    for text in indexed_chunks(ids, every_word, window, chunk_tokens, show_progress):
-        sums.add(text, threads)
-    return sums.means()
+    """For each word, the mean vector of all known words near any instance; zero if none is.
+
+    Each thread takes some of the dimensions, in whole cache lines, so that none waits for another.
+    """
+    vectors, dim = _read_only(vectors), vectors.shape[1]
+    sums, sizes = zero_rows(len(vectors), dim, np.float64), np.zeros(len(vectors), np.int64)
+    width = round_up(-(-dim // threads), ROW_MULTIPLE)
+    firsts = range(0, dim, width)
+    running = [zero_rows(1, width, np.float64)[0, : min(width, dim - first)] for first in firsts]
+    with (
+        ThreadPoolExecutor(threads) as pool,
+        progress("contexts", len(ids), "words", visible=show_progress) as advance,
+    ):
+        for start in range(0, len(ids), chunk_tokens):
+            stop = min(start + chunk_tokens, len(ids))
+            chunk = read_with_margin(ids, start, stop, window)
+            list(
+                pool.map(partial(add_windows, chunk, window, vectors, sums, sizes), firsts, running)
+            )
+            advance(stop - start)
+    sums /= np.maximum(sizes, 1)[:, None]
+    return sums[:, :dim]
+
+
+def _read_only(vectors: Vectors) -> Vectors:
+    """So that the kernels have one signature, whether or not the vectors are mapped."""
+    view = np.ascontiguousarray(vectors, dtype=np.float32).view()
+    view.flags.writeable = False
+    return view
 
 
 @kernel
-def _add_windows(
+def _add_instances(
     rows: Integers, near: Ids, vectors: Vectors, sums: Matrix, sizes: Integers
 ) -> None:
     """Equal `rows` are adjacent. Their neighbours are tallied, so that each is added only once."""

@@ -1,7 +1,9 @@
 """Matrices whose rows are padded for vector instructions, and arithmetic on single rows."""
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from alcembed.kernels.compile import helper
 from alcembed.kernels.simd import LANES, add, broadcast, load, multiply_add, prefetch, store, total
@@ -17,12 +19,13 @@ def round_up(number: int, multiple: int) -> int:
     return -(-number // multiple) * multiple
 
 
-def zero_rows(count: int, dim: int) -> Rows:
+def zero_rows(count: int, dim: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Rows that start on a cache line. Their padding is zero, and training leaves it so."""
-    size = count * round_up(dim, ROW_MULTIPLE)
-    memory = np.zeros(size + LINE_BYTES // 4, dtype=np.float32)
-    start = -memory.ctypes.data % LINE_BYTES // 4
-    return memory[start : start + size].reshape(count, -1)
+    width = round_up(dim, ROW_MULTIPLE)
+    size = count * width * np.dtype(dtype).itemsize
+    memory = np.zeros(size + LINE_BYTES, dtype=np.uint8)
+    start = -memory.ctypes.data % LINE_BYTES
+    return memory[start : start + size].view(dtype).reshape(count, width)
 
 
 @helper
