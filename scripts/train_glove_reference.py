@@ -24,14 +24,14 @@ METHOD = "GloVe was trained with glove-python-binary, which keeps a single matri
 def read_matrix(folder: Path, upper_triangle: bool) -> sparse.coo_matrix:
     words = json.loads((folder / "cooccurrences.json").read_bytes())["words"]
     tiles = np.load(folder / "tiles.npy")
-    bands = len(tiles)
+    groups = len(tiles)
     rows, columns, counts = [], [], []
     with (folder / "cells.bin").open("rb") as file:
-        for band, bounds in enumerate(tiles):
-            cells = np.fromfile(file, CELL, count=bounds[-1] - bounds[0])
-            row = cells["word"].astype(np.int32) * bands + band
-            column = cells["context"].astype(np.int32) * bands
-            column += np.repeat(np.arange(bands, dtype=np.int32), np.diff(bounds))
+        for group, sizes in enumerate(tiles[:, :, -1] - tiles[:, :, 0]):
+            cells = np.fromfile(file, CELL, count=sizes.sum())
+            row = cells["word"].astype(np.int32) * groups + group
+            column = cells["context"].astype(np.int32) * groups
+            column += np.repeat(np.arange(groups, dtype=np.int32), sizes)
             kept = row < column if upper_triangle else slice(None)
             rows.append(row[kept])
             columns.append(column[kept])

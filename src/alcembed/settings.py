@@ -55,6 +55,13 @@ class GloveSettings(Settings):
         default=0.75, gt=0, le=1, description="Exponent of the weight below `x_max`."
     )
     iterations: Count = Field(default=50, description="Passes over the co-occurrences.")
+    thin_below: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        description="Pairs of a lower weight are visited in fewer iterations, at up to this "
+        "weight. 0 visits every pair in every iteration, which is several times slower.",
+    )
     learning_rate: LearningRate = 0.05
     seed: Seed = 1
 

@@ -58,11 +58,10 @@ def plain_cooccurrences(lines, folder, window):
     return counts
 
 
-def tile_cells(counts, band, context_band):
-    """(word, context, log count) for each cell of a tile, in the order of training."""
-    bands = len(counts.tiles)
-    start, stop = counts.tiles[band, context_band : context_band + 2]
+def tile_cells(counts, group, context_group):
+    """(word, context, log count) for each cell of a tile."""
+    groups, starts = len(counts.tiles), counts.tiles[group, context_group]
     return [
-        (word * bands + band, context * bands + context_band, log_count)
-        for word, context, log_count in counts.map_cells()[start:stop].tolist()
+        (word * groups + group, context * groups + context_group, log_count)
+        for word, context, log_count in counts.map_cells()[starts[0] : starts[-1]].tolist()
     ]

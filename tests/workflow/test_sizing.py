@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from alcembed.alc.means import CHUNK_TOKENS
 from alcembed.runtime.files import write_record
 from alcembed.training.glove.cells import MAX_GROUPS
 from alcembed.workflow.costs import COSTS, Workload
@@ -75,11 +74,12 @@ def test_memory_holds_the_files_that_a_training_reads_in_every_pass():
         assert request(stage, "en").mem_mb >= file_mb + 0.5 * alone
 
 
-def test_memory_holds_the_fits_chunks(tmp_path):
-    record = {"tokens": 4 * CHUNK_TOKENS, "words": 1000}
-    write_record(tmp_path / "work/mt/encoded/corpus.json", record)
-    ids_and_index = 8
-    assert request("fit_transform", "mt").mem_mb > 2 * CHUNK_TOKENS * ids_and_index / 1e6 + 400
+def test_the_fits_memory_does_not_grow_with_the_text(tmp_path):
+    asked = set()
+    for tokens in (10**6, 10**8):
+        write_record(tmp_path / "work/mt/encoded/corpus.json", {"tokens": tokens, "words": 1000})
+        asked.add(request("fit_transform", "mt").mem_mb)
+    assert len(asked) == 1
 
 
 @pytest.mark.parametrize("most", [3, 7, 12, 18, 20, 31, 48])

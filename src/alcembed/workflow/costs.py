@@ -13,7 +13,6 @@ from alcembed.workflow.plan import Plan, input_files
 
 MILLION = 1e6
 _BYTES_PER_COMPRESSED_BYTE = 5
-_FIT_CHUNK_MILLION_TOKENS = 64
 _COMPRESSED = {".bz2", ".gz", ".xz", ".zst", ".xlsx", ".parquet"}
 # CPU-seconds for a megabyte of text, and megabytes for a worker. Stanza's are a guess.
 _TOKENIZERS = {
@@ -147,23 +146,22 @@ def _train_fasttext(load: Workload) -> Cost:
 
 def _train_glove(load: Workload) -> Cost:
     # Every job parses the Snakefile, and only this one need wait for NumPy.
-    from alcembed.training.glove.cells import CELL, MAX_GROUPS, count_bands
+    from alcembed.training.glove.cells import CELL, count_groups
 
     settings = load.settings.glove
     seconds = 0.072 * load.million_cells * settings.iterations * settings.dim / 300
     memory = 400 + 7 * _matrix_mb(load.words, settings.dim)
     if (engine := load.source.engine("glove")).script:
         return Cost(engine.slowdown * seconds, memory + 40 * load.million_cells, 32)
-    groups = min(count_bands(load.words), MAX_GROUPS)
+    groups = count_groups(load.words)
     cells_mb = CELL.itemsize * load.million_cells
     return Cost(seconds, memory, groups, reread_mb=cells_mb, equal_tasks=groups, resumes=True)
 
 
 def _fit_transform(load: Workload) -> Cost:
-    seconds = 0.55 * load.million_tokens * load.settings.alc.window / 5 * load.dim / 300
-    # The ids and their index, of one chunk and the one that it replaces.
-    chunks_mb = 10 * min(load.million_tokens, 2 * _FIT_CHUNK_MILLION_TOKENS)
-    return Cost(seconds, 400 + 3.2 * load.vectors_mb + chunks_mb, useful_threads=16)
+    seconds = 0.2 * load.million_tokens * load.dim / 300 + 0.008 * load.vectors_mb
+    # Each thread takes at least 32 of the dimensions.
+    return Cost(seconds, 400 + 3.3 * load.vectors_mb, useful_threads=-(-load.dim // 32))
 
 
 def _export(load: Workload) -> Cost:

@@ -6,8 +6,8 @@ import pytest
 
 from alcembed.errors import AlcembedError
 from alcembed.runtime import shards
-from alcembed.training.glove import cells, count
-from alcembed.training.glove.cells import Cooccurrences
+from alcembed.training.glove import cells, count, tiling
+from alcembed.training.glove.cells import LEVEL_TOPS, Cooccurrences, count_groups
 from alcembed.training.glove.count import count_cooccurrences
 from alcembed.training.glove.pairs import PairCounts, merge_counts
 from tests.support.corpora import encoded, plain_cooccurrences, tile_cells, topic_lines
@@ -24,9 +24,9 @@ def content(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize(("window", "band_words"), [(1, 400), (5, 400), (19, 400), (5, 10)])
+@pytest.mark.parametrize(("window", "band_words"), [(1, 400), (5, 400), (19, 400), (5, 70)])
 def test_counts_equal_a_plain_count(corpus, tmp_path, monkeypatch, window, band_words):
-    monkeypatch.setattr(cells, "BAND_WORDS", band_words)
+    monkeypatch.setattr(tiling, "BAND_WORDS", band_words)
     count_cooccurrences(corpus, tmp_path / "out", window, threads=2)
     counts = Cooccurrences.open(tmp_path / "out")
     found = [
@@ -40,13 +40,39 @@ def test_counts_equal_a_plain_count(corpus, tmp_path, monkeypatch, window, band_
     )
 
 
+def test_each_cell_is_in_the_level_of_its_count(corpus, tmp_path):
+    count_cooccurrences(corpus, tmp_path / "out", 70)
+    counts = Cooccurrences.open(tmp_path / "out")
+    sizes = np.diff(counts.tiles)
+    levels = np.repeat(np.indices(sizes.shape)[2].ravel(), sizes.ravel())
+    values = np.exp(counts.map_cells()["log_count"]) / 1.0001
+    assert (values <= LEVEL_TOPS[levels]).all()
+    assert (values > 0.999 * np.r_[LEVEL_TOPS[1:], 0][levels]).all()
+    assert len(set(levels)) > 12
+
+
+@pytest.mark.parametrize("words", [1, 400, 342_326, 64 * 2**16, 64 * 2**16 + 1])
+def test_bands_hold_each_word_once_and_places_fit_a_cell(words):
+    bands, groups = tiling.band_words(words), count_groups(words)
+    assert np.array_equal(np.sort(np.concatenate(bands)), np.arange(words))
+    assert all((band % groups == n * groups // len(bands)).all() for n, band in enumerate(bands))
+    assert (words - 1) // groups < 2**16
+
+
+def test_counts_in_the_former_layout_are_refused(corpus, tmp_path):
+    count_cooccurrences(corpus, tmp_path / "out", 5)
+    np.save(tmp_path / "out/tiles.npy", np.zeros((3, 4), np.int64))
+    with pytest.raises(AlcembedError, match="another release"):
+        Cooccurrences.open(tmp_path / "out")
+
+
 def test_spilling_gives_the_same_bytes_with_few_open_files(corpus, tmp_path):
     count_cooccurrences(corpus, tmp_path / "whole", 5)
     program = (
         "import resource, sys; from pathlib import Path; "
         "resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)); "
         "from alcembed.training.glove.count import count_cooccurrences; "
-        "count_cooccurrences(Path(sys.argv[1]), Path(sys.argv[2]), 5, memory_mb=0.01, threads=3)"
+        "count_cooccurrences(Path(sys.argv[1]), Path(sys.argv[2]), 5, memory_mb=0.004, threads=3)"
     )
     subprocess.run([sys.executable, "-c", program, corpus, tmp_path / "spilled"], check=True)
     assert content(tmp_path / "spilled") == content(tmp_path / "whole")
@@ -64,16 +90,16 @@ def test_a_second_attempt_counts_only_what_is_missing(corpus, tmp_path, monkeypa
         return count_pairs(*arguments)
 
     monkeypatch.setattr(count, "count_pairs", counted)
-    count_cooccurrences(corpus, tmp_path / "spilled", 5, 0.2)
+    count_cooccurrences(corpus, tmp_path / "spilled", 5, 0.07)
     all_calls, fail_at = len(calls), 11
     calls.clear()
     with pytest.raises(OSError, match="No space"):
-        count_cooccurrences(corpus, tmp_path / "out", 5, 0.2, tmp_path / "resume")
+        count_cooccurrences(corpus, tmp_path / "out", 5, 0.07, tmp_path / "resume")
     assert not (tmp_path / "out").exists()
 
     fail_at = None
     calls.clear()
-    count_cooccurrences(corpus, tmp_path / "out", 5, 0.4, tmp_path / "resume")
+    count_cooccurrences(corpus, tmp_path / "out", 5, 0.14, tmp_path / "resume")
     assert len(calls) == all_calls - 10
     assert content(tmp_path / "out") == content(tmp_path / "whole")
     assert not (tmp_path / "resume").exists()

@@ -1,7 +1,7 @@
-"""The co-occurrence matrix on disk, cut into tiles that fit a core's cache.
+"""The co-occurrence matrix on disk, cut into tiles whose heaviest cells come first.
 
-Word w belongs to band `w % bands`, at place `w // bands`, so every band has the same mix of
-frequent and rare words. A tile has the cells of one band of words and one band of contexts.
+Word w belongs to group `w % groups`, at place `w // groups`, so every group has the same mix of
+frequent and rare words. A tile has the cells of one group of words and one group of contexts.
 """
 
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, read_record, require_output_of, require_size
 
 CELLS_FILE = "cells.bin"
@@ -20,20 +21,24 @@ RECORD_FILE = "cooccurrences.json"
 CELL = np.dtype([("word", "<u2"), ("context", "<u2"), ("log_count", "<f4")])
 Cells = NDArray[np.void]
 
-# At 300 dimensions, this many rows take half of a 1 MB second-level cache.
-BAND_WORDS = 400
-# Bands form this many groups at most, which is also the most threads that can train at once.
+# A tile's cells are sorted into levels. Level k has the counts up to 2^(TOP_POWER - k) that no
+# later level has, and level 0 all greater ones too.
+TOP_POWER, LEVELS = 10, 17
+LEVEL_TOPS = np.r_[np.inf, 2.0 ** (TOP_POWER - np.arange(1, LEVELS))]
+
+GROUP_WORDS = 400
+# As many threads can train at once as there are groups.
 MAX_GROUPS = 64
 
 
-def count_bands(words: int) -> int:
-    bands = -(-words // BAND_WORDS)
-    return bands if bands <= MAX_GROUPS else -(-bands // MAX_GROUPS) * MAX_GROUPS
+def count_groups(words: int) -> int:
+    """More than MAX_GROUPS only if a place would otherwise not fit into a cell."""
+    return max(min(-(-words // GROUP_WORDS), MAX_GROUPS), -(-words // 2**16))
 
 
 @dataclass(frozen=True)
 class Cooccurrences:
-    """The tile of bands i and j is `cells[tiles[i, j] : tiles[i, j + 1]]`, sorted by word.
+    """Level k of the tile of groups i and j is `cells[tiles[i, j, k] : tiles[i, j, k + 1]]`.
 
     `record` has `words`, `cells`, `window` and the `corpus`'s fingerprint.
     """
@@ -45,6 +50,8 @@ class Cooccurrences:
     @classmethod
     def open(cls, folder: Path) -> Self:
         tiles = np.load(require_output_of("`count_cooccurrences`", folder / TILES_FILE))
+        if tiles.shape[2:] != (LEVELS + 1,):
+            raise AlcembedError(f"{folder} was counted by another release. Count it again.")
         record = read_record(folder / RECORD_FILE)
         require_size(folder / CELLS_FILE, record["cells"] * CELL.itemsize, "`count_cooccurrences`")
         return cls(folder / CELLS_FILE, tiles, record)

@@ -7,13 +7,13 @@ are added up. The result is the same for any budget and any number of threads.
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.installation import code_fingerprint
-from alcembed.kernels.compile import kernel
 from alcembed.runtime.files import (
     atomic_folder,
     clear_resume_folder,
@@ -25,29 +25,21 @@ from alcembed.runtime.files import (
 from alcembed.runtime.parallel import map_ordered
 from alcembed.runtime.progress import progress
 from alcembed.runtime.shards import sharded_output
-from alcembed.training.glove.cells import (
-    CELL,
-    CELLS_FILE,
-    RECORD_FILE,
-    TILES_FILE,
-    Cells,
-    count_bands,
-)
+from alcembed.training.glove.cells import CELLS_FILE, RECORD_FILE, TILES_FILE, count_groups
 from alcembed.training.glove.pairs import (
+    UNIT,
     Chunk,
-    Integers,
     PairCounts,
     count_pairs,
     index_chunk,
     read_chunks,
 )
 from alcembed.training.glove.runs import CELL_BYTES, Runs, serialize
+from alcembed.training.glove.tiling import Band, band_words, make_tile, sort_band
 
 DEFAULT_MEMORY_MB = 2000
 
-# The weight 1/distance as a whole number: exact up to a distance of 16, and within 1e-4 beyond.
-UNIT = 720_720
-_BYTES_A_TOKEN = 24  # the ids and their index, of this chunk and the one that it replaces
+_BYTES_A_TOKEN = 8  # the ids and their index
 
 
 def count_cooccurrences(
@@ -63,7 +55,7 @@ def count_cooccurrences(
     with atomic_folder(output) as folder, ThreadPoolExecutor(threads) as pool:
         spill = saved_progress(resume or folder, "runs")
         if len(counter.corpus.ids) <= counter.chunk_tokens:
-            whole = index_chunk(*next(counter.chunks(counter.chunk_tokens)), counter.words)
+            whole = index_chunk(*next(counter.chunks(counter.chunk_tokens)), counter.words, threads)
             counter.write_tiles(folder, pool, partial(counter.count_band, whole))
         else:
             runs = counter.spill_runs(spill, pool)
@@ -75,9 +67,10 @@ def count_cooccurrences(
 class _Counter:
     def __init__(self, corpus: EncodedCorpus, window: int, memory_mb: float, threads: int) -> None:
         self.corpus, self.window, self.words = corpus, window, len(corpus.vocabulary)
+        self.threads = threads
         self.weights = np.round(UNIT / np.arange(1, window + 1)).astype(np.int64)
-        bands = count_bands(self.words)
-        self.rows = [np.arange(band, self.words, bands) for band in range(bands)]
+        self.rows = band_words(self.words)
+        bands = len(self.rows)
 
         # Half of the budget is for the chunk, and half for the bands that are being worked on.
         half = memory_mb * 1e6 / 2
@@ -102,63 +95,47 @@ class _Counter:
                 size = shards.state.get("chunk_tokens", self.chunk_tokens)
                 done = shards.state.get("runs", 0)
                 for number, run in enumerate(self._runs_after(done, size, pool), start=done + 1):
-                    shards.append(serialize(run), {"chunk_tokens": size, "runs": number})
+                    shards.append(run, {"chunk_tokens": size, "runs": number})
         return Runs(path, [len(rows) for rows in self.rows], self.words)
 
-    def _runs_after(self, done: int, size: int, pool: Executor) -> Iterator[PairCounts]:
+    def _runs_after(self, done: int, size: int, pool: Executor) -> Iterator[bytes]:
         bands, tokens = len(self.rows), len(self.corpus.ids)
         with progress("count pairs", tokens, "words", min(done * size / bands, tokens)) as advance:
             for number, (ids, carried) in enumerate(self.chunks(size)):
                 if missing := range(max(done - number * bands, 0), bands):
-                    count = partial(self.count_band, index_chunk(ids, carried, self.words))
-                    for run in map_ordered(pool, count, missing, self.ahead):
+                    for run in self._runs_of(ids, carried, missing, pool):
                         advance(min(size, tokens - number * size) / bands)
                         yield run
+
+    def _runs_of(
+        self, ids: np.ndarray, carried: int, bands: range, pool: Executor
+    ) -> Iterator[bytes]:
+        chunk = index_chunk(ids, carried, self.words, self.threads)
+        return map_ordered(
+            pool, lambda band: serialize(self.count_band(chunk, band)), bands, self.ahead
+        )
 
     def write_tiles(
         self, folder: Path, pool: Executor, band_counts: Callable[[int], PairCounts]
     ) -> None:
-        bands = len(self.rows)
-        tiles, written = np.zeros((bands, bands + 1), dtype=np.int64), 0
+        groups, tiles, written = count_groups(self.words), [], 0
 
-        def tiled(band: int) -> tuple[Integers, Cells]:
-            return _sort_into_tiles(band_counts(band), bands)
+        def sorted_band(band: int) -> Band:
+            return sort_band(band_counts(band), self.rows[band], groups)
 
         with (
             (folder / CELLS_FILE).open("wb") as file,
-            progress("write co-occurrences", bands, "bands") as advance,
+            progress("write co-occurrences", groups, "groups") as advance,
         ):
-            for band, (starts, cells) in enumerate(
-                map_ordered(pool, tiled, range(bands), self.ahead)
-            ):
-                tiles[band] = written + starts
-                file.write(cells.view(np.uint8).data)
-                written += len(cells)
+            bands = map_ordered(pool, sorted_band, range(len(self.rows)), self.ahead)
+            for _ in range(groups):
+                tile_of = partial(make_tile, list(islice(bands, len(self.rows) // groups)))
+                for starts, cells in map_ordered(pool, tile_of, range(groups), 4 * self.ahead):
+                    tiles.append(written + starts)
+                    file.write(cells.view(np.uint8).data)
+                    written += len(cells)
+                del tile_of  # frees this group's bands before the next one's are gathered
                 advance(1)
-        np.save(folder / TILES_FILE, tiles)
+        np.save(folder / TILES_FILE, np.reshape(tiles, (groups, groups, -1)))
         record = {"words": self.words, "cells": written, "window": self.window}
         write_record(folder / RECORD_FILE, record | {"corpus": self.corpus.record["fingerprint"]})
-
-
-def _sort_into_tiles(counts: PairCounts, bands: int) -> tuple[Integers, Cells]:
-    log_counts = np.log((counts.sums * (1 / UNIT)).astype(np.float32))
-    starts, cells = np.zeros(bands + 2, dtype=np.int64), np.empty(len(log_counts), dtype=CELL)
-    _fill_tiles(counts, log_counts, starts, cells)
-    return starts[:-1], cells
-
-
-@kernel
-def _fill_tiles(counts: PairCounts, log_counts: np.ndarray, starts: Integers, cells: Cells) -> None:
-    """A counting sort by the context's band, which leaves each tile sorted by word."""
-    bands = np.uint32(len(starts) - 2)
-    for column in counts.columns:
-        starts[np.uint32(column) % bands + 2] += 1
-    for band in range(bands):
-        starts[band + 2] += starts[band + 1]
-    for row in range(len(counts.starts) - 1):
-        for entry in range(counts.starts[row], counts.starts[row + 1]):
-            column = np.uint32(counts.columns[entry])
-            cell = cells[starts[column % bands + 1]]
-            starts[column % bands + 1] += 1
-            cell["word"], cell["context"] = row, column // bands
-            cell["log_count"] = log_counts[entry]

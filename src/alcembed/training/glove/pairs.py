@@ -14,8 +14,11 @@ from alcembed.corpus.positions import Integers, positions_by_word
 from alcembed.kernels.compile import helper, kernel
 from alcembed.kernels.simd import prefetch
 
+# The weight 1/distance as a whole number: exact up to a distance of 16, and within 1e-4 beyond.
+UNIT = 720_720
 # Positions within a chunk are int32. Those within the corpus never reach a kernel.
 MAX_CHUNK_TOKENS = 1 << 30
+_IDS_A_READ = 1 << 18
 _PREFETCH_DISTANCE = 12
 
 
@@ -42,17 +45,28 @@ class PairCounts(NamedTuple):
 def read_chunks(ids: Ids | IdFile, window: int, size: int) -> Iterator[tuple[Ids, int]]:
     """Yield the `ids` and `carried` of each chunk. A pair belongs to its later word's chunk."""
     size = min(size, MAX_CHUNK_TOKENS)
-    line_end = np.array([LINE_END], dtype=np.int32)
-    carry = line_end[:0]
+    carry = np.empty(0, dtype=np.int32)
     for start in range(0, len(ids), size):
-        chunk = ids[start : start + size]
-        chunk = np.concatenate([line_end, carry, chunk[chunk != UNKNOWN], line_end], dtype=np.int32)
-        yield chunk, 1 + len(carry)
-        carry = chunk[1:-1][-window:].copy()
+        stop, used = min(start + size, len(ids)), 1 + len(carry)
+        chunk = np.empty(used + stop - start + 1, dtype=np.int32)
+        chunk[0], chunk[1:used] = LINE_END, carry
+        for first in range(start, stop, _IDS_A_READ):
+            used = _append_known(ids[first : min(first + _IDS_A_READ, stop)], chunk, used)
+        chunk[used] = LINE_END
+        yield chunk[: used + 1], 1 + len(carry)
+        carry = chunk[1:used][-window:].copy()
 
 
-def index_chunk(ids: Ids, carried: int, words: int) -> Chunk:
-    return Chunk(ids, carried, *positions_by_word(ids, np.ones(words, dtype=bool)))
+@kernel
+def _append_known(ids: Ids, chunk: Ids, used: int) -> int:
+    for word in ids:
+        chunk[np.uint64(used)] = word
+        used += word != UNKNOWN
+    return used
+
+
+def index_chunk(ids: Ids, carried: int, words: int, threads: int = 1) -> Chunk:
+    return Chunk(ids, carried, *positions_by_word(ids, np.ones(words, dtype=bool), threads))
 
 
 @helper
