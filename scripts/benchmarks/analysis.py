@@ -3,7 +3,7 @@
     python scripts/benchmarks/analysis.py --data DIR [--words 500000] [--peer]
 
 DIR holds conText's sample in context/. The large model is that sample's 500 words followed by
-random ones, and the large corpus is its speeches over and over.
+random ones, and the large corpus is its speeches over and over, each time with the words shuffled.
 """
 
 import argparse
@@ -19,8 +19,8 @@ from harness import ALCEMBED, measure, measure_call, print_table
 from threadpoolctl import threadpool_limits
 
 import alcembed
-from alcembed.analysis.statistics.jackknife import debiased_norms
-from alcembed.analysis.statistics.least_squares import ClusteredFit
+from alcembed.analysis.statistics.jackknife import jackknife
+from alcembed.analysis.statistics.least_squares import LeastSquares
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.model import folder as model_folder
 from alcembed.model.vector_export import write_text_vectors
@@ -59,14 +59,17 @@ def against_context(small, speeches):
     hits = small.contexts(speeches, "immigrants", text="tokens", tokenized=True, window=6)
     with threadpool_limits(1):
         runs = [
-            measure_call(hits.regress, "party + gender", cluster=None, permutations=100)
+            measure_call(
+                hits.regress, "party + gender", cluster=None, permutations=100, specific=False
+            )
             for _ in range(8)
         ]
     seconds = np.median([usage.cpu_seconds for _, usage in runs])
     design = np.c_[np.ones(len(hits)), hits.table.party == "R", hits.table.gender == "M"]
 
     def norms(rows):
-        return debiased_norms(ClusteredFit(design[rows], hits.embeddings[rows], rows), "stata")
+        fit = LeastSquares(design[rows], hits.embeddings[rows].astype(float), np.ones(len(rows)))
+        return jackknife(fit, np.arange(len(rows)))
 
     rows = np.arange(len(hits))
     refitted = [norms(np.delete(rows, row)).debiased for row in rows]
@@ -104,10 +107,13 @@ def loading(folder, transform, peer):
 
 
 def analyses(model, folder, speeches):
-    columns = {}
+    columns, rng = {}, np.random.default_rng(0)
     for copies in COPIES:
         path = folder / f"speeches{copies}.csv"
-        pd.concat([speeches[["party", "gender", "text"]]] * copies).to_csv(path, index=False)
+        table = pd.concat([speeches[["party", "gender", "text"]]] * copies)
+        # Copies would count once, and so take less time than real text does.
+        shuffled = [" ".join(rng.permutation(text.split())) for text in table.text]
+        table.assign(text=shuffled).to_csv(path, index=False)
         corpus, reading = measure_call(model.read, path)
         hits, finding = measure_call(model.contexts, corpus, "immigr*")
         columns[f"Python, {len(hits):,} hits"] = [

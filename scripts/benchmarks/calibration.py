@@ -1,8 +1,9 @@
-"""Simulate clustered embeddings with a known truth, and print how the tests and intervals fare.
+"""Print how the tests and intervals fare where the truth is known.
 
-    python scripts/benchmarks/calibration.py [--runs 1000] [--data DIR]
+    python scripts/benchmarks/calibration.py [--runs 1000] [--data DIR --results DIR] [--only ...]
 
-With --data, real speeches get random labels as well.
+The first tables simulate embeddings. With --data, real speeches get random labels and planted
+changes. That needs --results with the models `congreso` and `sotu`, trained on those speeches.
 """
 
 import argparse
@@ -13,15 +14,13 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-import alcembed
-from alcembed.analysis.formula import Design
+from alcembed.analysis.design import Design
 from alcembed.analysis.regression import norms_table
 from alcembed.analysis.similarity import cosine_intervals
-from alcembed.analysis.statistics.flips import flipped_sums, p_value
-from alcembed.analysis.statistics.jackknife import debiased_norms
-from alcembed.analysis.statistics.least_squares import ClusteredFit
+from alcembed.analysis.statistics.clustered import ClusteredFit, Clusters
+from alcembed.analysis.statistics.flips import draw_flips
 from alcembed.analysis.statistics.means import GroupMean
-from alcembed.analysis.statistics.ratios import RatioTest, ratio_intervals
+from alcembed.analysis.statistics.ratios import RatioTest
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.model.nearest import largest, unit
 
@@ -41,9 +40,10 @@ class Scenario:
     treated: float = 0.5
     spread: float = 1.0
     within: bool = False
+    days: int = 0
 
     def draw(self, rng):
-        """Each row's cluster, group, a second covariate, and skewed noise of variance one."""
+        """Each row's clusters, group, a second covariate, and skewed noise of variance one."""
         sizes = {
             "single": np.ones(self.clusters, int),
             "equal": np.full(self.clusters, 8),
@@ -57,7 +57,12 @@ class Scenario:
         shared = rng.normal(size=(self.clusters, DIM))[clusters]
         own = (rng.gamma(4, size=(len(clusters), DIM)) - 4) / 2
         noise = np.sqrt(0.3) * shared + np.sqrt(0.7) * own
-        return clusters, group, other, noise * np.where(group, self.spread, 1)[:, None]
+        ways = [clusters]
+        if self.days:
+            ways.append(np.unique(rng.integers(self.days, size=len(group)), return_inverse=True)[1])
+            noise += np.sqrt(0.3) * rng.normal(size=(self.days, DIM))[ways[1]]
+            group = group & (ways[1] % 2 == 0)
+        return Clusters(ways, []), group, other, noise * np.where(group, self.spread, 1)[:, None]
 
 
 SCENARIOS = {
@@ -66,6 +71,7 @@ SCENARIOS = {
     "60 unequal, 12 against 48": Scenario(60, treated=0.2),
     "60 unequal, groups mixed within": Scenario(60, within=True),
     "60 unequal, 12 of them 1.5 times as noisy": Scenario(60, treated=0.2, spread=1.5),
+    "60 speakers by 30 days, their product": Scenario(60, days=30),
     "12 equal clusters": Scenario(12, "equal"),
     "12 unequal clusters": Scenario(12),
 }
@@ -74,111 +80,104 @@ SCENARIOS = {
 def regression_run(scenario, rng):
     clusters, group, other, noise = scenario.draw(rng)
     design = Design(["Intercept", "group", "other"], np.c_[np.ones(len(group)), group, other])
-    outcomes = 1 + noise + 0.3 * other[:, None]
-    resampling = Resampling("cluster", 0, DRAWS, 0.95, int(rng.integers(2**31)))
-    fit = ClusteredFit(design.matrix, outcomes, clusters)
-    null = norms_table(fit, design, "design", resampling)[0].iloc[0]
-    shifted = ClusteredFit(
-        design.matrix, outcomes + group[:, None] * np.sqrt(EFFECT / DIM), clusters
-    )
-    effect = norms_table(shifted, design, "design", resampling)[0].iloc[0]
+    resampling = Resampling(0, DRAWS, 0.95, int(rng.integers(2**31)))
 
-    reduced = design.matrix[:, [0, 2]]
-    residuals = outcomes - reduced @ np.linalg.lstsq(reduced, outcomes)[0]
-    plain = np.square(flipped_sums(fit.sums(fit.loadings[:, 1], residuals), DRAWS, rng)).sum(axis=1)
-    return {
+    def fitted(truth):
+        outcomes = 1 + noise + 0.3 * other[:, None] + group[:, None] * np.sqrt(truth / DIM)
+        fit = ClusteredFit(design.matrix, outcomes, clusters)
+        return norms_table(fit, design, resampling).iloc[0]
+
+    null, small, effect = map(fitted, (0, 1, EFFECT))
+    row = {
         "Rejects": null.p_value <= 0.05,
-        "Plain sign flips reject": p_value(null.squared_norm, plain) <= 0.05,
         "Plain norm, truth 0": null.squared_norm,
-        "Stata's factor, truth 0": debiased_norms(fit, "stata").debiased[1],
         "Debiased, truth 0": null.squared_norm_debiased,
         f"Debiased, truth {EFFECT:g}": effect.squared_norm_debiased,
-        "Interval covers": effect.ci_low <= EFFECT <= effect.ci_high,
+        "Interval covers 1": small.ci_low <= 1 <= small.ci_high,
+        f"Interval covers {EFFECT:g}": effect.ci_low <= EFFECT <= effect.ci_high,
         "Power": effect.p_value <= 0.05,
     }
+    return row if null.is_tested else None
 
 
 def cosine_run(scenario, rng):
     clusters, group, _, noise = scenario.draw(rng)
-    embeddings = 1 + noise
-    words = unit(0.7 + rng.normal(size=(WORDS, DIM)))
+    words, first = unit(0.7 + rng.normal(size=(WORDS, DIM))), np.arange(1)
+
+    def tested(shift):
+        embeddings = 1 + noise + np.outer(group, shift)
+        means = [GroupMean(embeddings[side], clusters.take(side)) for side in (group, ~group)]
+        fit = ClusteredFit(np.c_[np.ones(len(group)), group], embeddings, clusters)
+        flips = draw_flips(fit, gap := fit.noise(1), DRAWS, rng)
+        cosines = np.array([mean.debiased_cosines(words) for mean in means])
+        return (
+            means,
+            lambda rows, top: (
+                RatioTest(gap, flips).infer(words, rows, top, cosines[:, rows], 0.95)
+                if flips
+                else None
+            ),
+        )
+
+    (means, alike), (_, apart) = tested(np.zeros(DIM)), tested(shift := 2 * words[0])
+    given, moved = alike(first, None), apart(first, None)
+    if not (given and moved):
+        return None
     truth = words[0] @ unit(np.ones(DIM))
-    means = [GroupMean(embeddings[side], clusters[side]) for side in (group, ~group)]
-    cosine = cosine_intervals(means[0], words[:1], Resampling("cluster", DRAWS, 0, 0.95, 1))
-    ratio = ratio_intervals(means, words[:1], DRAWS, 0.95, rng)
-    test = RatioTest(embeddings, group, clusters, DRAWS, rng)
+    ratio = words[0] @ unit(1 + shift) / truth
+    cosine = cosine_intervals(means[0], words[:1], Resampling(DRAWS, 0, 0.95, 1))
     chosen = np.union1d(*(largest(words @ mean.mean, TOP) for mean in means))
     return {
-        "Ratio test rejects, given word": test.p_values(words[:1], np.arange(1), None)[0] <= 0.05,
-        "Neighbours": np.mean(test.p_values(words, chosen, TOP) <= 0.05),
-        "Neighbours taken as given": np.mean(test.p_values(words, chosen, None) <= 0.05),
-        "Ratio interval covers": ratio["ci_low"][0] <= 1 <= ratio["ci_high"][0],
+        "Ratio test rejects, given word": given["p_value"][0] <= 0.05,
+        "Neighbours": np.mean(alike(chosen, TOP)["p_value"] <= 0.05),
+        "Ratio interval covers": moved["ci_low"][0] <= ratio <= moved["ci_high"][0],
         "Cosine interval covers": cosine["ci_low"][0] <= truth <= cosine["ci_high"][0],
         "Bias of plain cosine": words[0] @ unit(means[0].mean) - truth,
         "Bias of debiased cosine": cosine["similarity_debiased"][0] - truth,
     }
 
 
+def simulated(run, runs):
+    rng = np.random.default_rng(1)
+    for label, scenario in SCENARIOS.items():
+        yield label, list(filter(None, (run(scenario, rng) for _ in range(runs))))
+
+
 def print_table(rows):
-    names = list(next(iter(rows.values()))[0])
-    print("| Design | " + " | ".join(names) + " |\n" + "|---" * (len(names) + 1) + "|")
-    for label, runs in rows.items():
-        cells = []
+    """`rows` gives each label with its runs. A run's NaN is left out of that column's mean."""
+    for number, (label, runs) in enumerate(rows):
+        names, cells = list(runs[0]), []
+        if not number:
+            print("| Design | " + " | ".join(names) + " |\n" + "|---" * (len(names) + 1) + "|")
         for name in names:
             values = np.array([run[name] for run in runs], float)
-            error = values.std() / np.sqrt(len(values))
-            if "truth" in name:
-                cells.append(f"{values.mean():.2f} ± {error:.2f}")
+            mean, error = np.nanmean(values), np.nanstd(values) / np.sqrt(len(values))
+            if "truth" in name or "norm" in name:
+                cells.append(f"{mean:.2f} ± {error:.2f}")
             else:
-                cells.append(format(values.mean(), "+.3f" if "Bias" in name else ".1%"))
-        print(f"| {label} | " + " | ".join(cells) + " |")
-    print(flush=True)
-
-
-def placebo(data, runs):
-    """Real contexts, with a coin tossed for each speech."""
-    folder = data / "context"
-    model = alcembed.load(
-        vectors=folder / "glove_vectors.txt", transform=folder / "transform.rds", language="en"
-    )
-    corpus = model.read(folder / "speeches.tsv", text="tokens", tokenized=True)
-    hits, rng = model.contexts(corpus, "immigrants", window=6), np.random.default_rng(1)
-    coins = [f"coin{run}" for run in range(runs)]
-    with warnings.catch_warnings(action="ignore"):
-        corpus.covariates.frame[coins] = rng.integers(2, size=(len(corpus), runs))
-    rows = {}
-    for label, cluster in (("By document (default)", "document"), ("cluster=None", None)):
-        rows[label] = []
-        for seed, coin in enumerate(coins):
-            options = {"cluster": cluster, "permutations": DRAWS, "seed": seed}
-            term = hits.regress(coin, **options).table.iloc[0]
-            ratios = hits.ratio(coin, bootstraps=0, **options).table
-            rows[label].append(
-                {
-                    "Regression rejects": term.p_value <= 0.05,
-                    "Debiased, truth 0": term.squared_norm_debiased,
-                    "Ratio test rejects": np.mean(ratios.p_value <= 0.05),
-                }
-            )
-    print_table(rows)
+                cells.append(format(mean, "+.3f" if "Bias" in name else ".1%"))
+        print(f"| {label} | " + " | ".join(cells) + " |", flush=True)
+    print()
 
 
 def main():
+    # The tests import this file without its folder on the path.
+    from placebos import TABLES, open_corpora
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--data", type=Path)
+    parser.add_argument("--results", type=Path, default=Path("results"))
+    parser.add_argument("--only", nargs="+", choices=["simulated", *TABLES])
     arguments = parser.parse_args()
-    with threadpool_limits(1):
-        for run in (regression_run, cosine_run):
-            rng = np.random.default_rng(1)
-            print_table(
-                {
-                    label: [run(scenario, rng) for _ in range(arguments.runs)]
-                    for label, scenario in SCENARIOS.items()
-                }
-            )
+    wanted = arguments.only or ["simulated", *TABLES]
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for run in (regression_run, cosine_run) if "simulated" in wanted else ():
+            print_table(simulated(run, arguments.runs))
         if arguments.data:
-            placebo(arguments.data, arguments.runs)
+            corpora = open_corpora(arguments.data, arguments.results)
+            for name in filter(TABLES.__contains__, wanted):
+                print_table(TABLES[name](corpora, arguments.runs))
 
 
 if __name__ == "__main__":

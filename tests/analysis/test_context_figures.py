@@ -80,7 +80,9 @@ def test_regression(published, corpus, expected):
 
 def test_clustered_regression(published, corpus, expected):
     hits = published.contexts(corpus, "immigrants", window=6)
-    ours = hits.regress("party + gender", weights="cluster", correction="stata").table
+    ours = hits.regress(
+        "party + gender", cluster="document", weights="cluster", correction="stata"
+    ).table
     theirs = expected("regression_clustered")
     assert_allclose(ours["squared_norm"], theirs["normed.estimate.orig"], rtol=1e-4)
     assert_allclose(ours["squared_norm_debiased"], theirs["normed.estimate.deflated"], rtol=1e-4)

@@ -54,6 +54,8 @@ def test_from_a_spreadsheet_to_a_plotted_regression(run, tmp_path):
         ("nearest-contexts -p bank --by year", "year", {2020}),
         ("senses -p bank -k 3 --stop-words en --padding all", "sense", {1, 2, 3}),
         ("regress --whole-documents --formula age --cluster none", "term", {"age"}),
+        ("regress --formula 'bank ~ age' --cluster speaker --cluster date", "clusters", {20}),
+        ("similarity -p bank --by month --words mud --rolling 9 --specific", "hits", {159}),
         ("refit --save-transform a.npz", "transform", {"shipped", "local"}),
     ],
 )
@@ -64,8 +66,13 @@ def test_each_analysis(run, line, column, values):
 
 def test_a_note_is_printed_once(run, recwarn):
     result = run(f"analyze regress {INPUT} -p bank --formula party --where document=2,3,4,5,6,7")
-    assert result.stderr.count("so few") == 1
-    assert not [warning for warning in recwarn if "so few" in str(warning.message)]
+    assert result.stderr.count("too few") == 1
+    assert not [warning for warning in recwarn if "too few" in str(warning.message)]
+
+
+def test_the_clusters_are_named_under_the_table(run):
+    result = run(f"analyze regress {INPUT} -p bank --formula party --drop-missing")
+    assert "Clustered by speaker (20), because party never changes" in result.stdout
 
 
 def test_the_documents_are_never_overwritten(run):

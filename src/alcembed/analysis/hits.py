@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis import defaults, ratio, senses, similarity
+from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.results.result import Regression, Result, Senses, stacked
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
@@ -24,8 +25,9 @@ from alcembed.model.folder import Matrix, Vectors
 class Hits:
     """`by` takes covariates or periods (day, week, month, quarter, half, year) of the dates.
 
-    `cluster` names the unit that intervals and tests treat as independent: the document, another
-    covariate such as the speaker, or with None the single hit.
+    `cluster` is the unit that intervals and tests treat as independent. "auto" finds the one that
+    each covariate is assigned to. Or name a column, several, "document", or None for the hit.
+    `rolling` pools that many periods around each. `specific` takes out each group's general style.
     """
 
     sample: Sample
@@ -105,30 +107,36 @@ class Hits:
         n: int = defaults.NEIGHBORS,
         *,
         candidates: Candidates = None,
-        cluster: str | None = defaults.CLUSTER,
+        specific: bool = False,
+        rolling: int = defaults.ROLLING,
+        cluster: Names = defaults.CLUSTER,
         bootstraps: int = defaults.BOOTSTRAPS,
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
         """Each group's nearest words, among all, those of the "contexts" or "corpus", or a list."""
-        resampling = Resampling(cluster, bootstraps, 0, level, seed)
-        return similarity.neighbors(self.sample, as_list(by), n, candidates, resampling)
+        resampling = Resampling(bootstraps, 0, level, seed)
+        compared = Comparison.of(self.sample, by, cluster, specific, rolling)
+        return similarity.neighbors(compared, n, candidates, resampling)
 
     def similarity(
         self,
         words: Words,
         by: Names = None,
         *,
-        cluster: str | None = defaults.CLUSTER,
+        specific: bool = False,
+        rolling: int = defaults.ROLLING,
+        cluster: Names = defaults.CLUSTER,
         bootstraps: int = defaults.BOOTSTRAPS,
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
         """Each group's cosine with each of the words, or with the vectors of a mapping."""
-        resampling = Resampling(cluster, bootstraps, 0, level, seed)
+        resampling = Resampling(bootstraps, 0, level, seed)
         notes: list[str] = []
         vectors = word_vectors(self.sample.space, words, notes)
-        return similarity.similarity(self.sample, vectors, as_list(by), resampling, notes)
+        compared = Comparison.of(self.sample, by, cluster, specific, rolling)
+        return similarity.similarity(compared, vectors, resampling, notes)
 
     def ratio(
         self,
@@ -138,17 +146,19 @@ class Hits:
         *,
         words: Words | None = None,
         candidates: Candidates = None,
-        cluster: str | None = defaults.CLUSTER,
+        specific: bool = False,
+        cluster: Names = defaults.CLUSTER,
         bootstraps: int = defaults.BOOTSTRAPS,
         permutations: int = defaults.PERMUTATIONS,
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
         """One group's cosine over the other's, for both groups' `n` neighbours or for `words`."""
-        resampling = Resampling(cluster, bootstraps, permutations, level, seed)
+        resampling = Resampling(bootstraps, permutations, level, seed)
         notes: list[str] = []
         vectors = None if words is None else word_vectors(self.sample.space, words, notes)
-        return ratio.ratio(self.sample, by, numerator, n, candidates, vectors, resampling, notes)
+        compared = Comparison.of(self.sample, [by], cluster, specific)
+        return ratio.ratio(compared, numerator, n, candidates, vectors, resampling, notes)
 
     def nearest_contexts(
         self, by: Names = None, n: int = defaults.CONTEXTS, *, within_group: bool = False
@@ -172,7 +182,9 @@ class Hits:
         formula: str,
         by: Names = None,
         *,
-        cluster: str | None = defaults.CLUSTER,
+        specific: bool = True,
+        rolling: int = defaults.ROLLING,
+        cluster: Names = defaults.CLUSTER,
         weights: str = defaults.WEIGHTS,
         correction: str | None = None,
         permutations: int = defaults.PERMUTATIONS,
@@ -185,10 +197,13 @@ class Hits:
         factor of the variance: "design" with clusters, and conText's "stata" without.
         """
         # Only this analysis needs the formula library, which is slow to import.
-        from alcembed.analysis.regression import regress
+        from alcembed.analysis.formula import require_own_targets
+        from alcembed.analysis.regression import RegressionOptions, regress
 
-        resampling = Resampling(cluster, 0, permutations, level, seed)
-        return regress(self.sample, formula, as_list(by), weights, correction, resampling)
+        require_own_targets(formula, self.summary, self.sample.contexts.corpus)
+        options = RegressionOptions(cluster, weights, correction, specific, rolling)
+        resampling = Resampling(0, permutations, level, seed)
+        return regress(self.sample, formula, as_list(by), options, resampling)
 
 
 def _turned(transform: Matrix, means: Vectors) -> Vectors:

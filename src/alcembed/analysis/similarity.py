@@ -1,12 +1,14 @@
 """Cosines of each group's embedding: with its nearest words, chosen words or single contexts."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.results.result import Result, Unanswerable, for_each_group, stacked
-from alcembed.analysis.search.sample import Group, Sample, group_of_one
+from alcembed.analysis.search.sample import Group, Sample, group_of_one, some_of
 from alcembed.analysis.statistics.flips import flipped_sums
 from alcembed.analysis.statistics.means import GroupMean, t_interval
 from alcembed.analysis.statistics.resampling import Resampling
@@ -34,62 +36,59 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
 
 
 def neighbors(
-    sample: Sample, by: list[str], n: int, candidates: Candidates, resampling: Resampling
+    compared: Comparison, n: int, candidates: Candidates, resampling: Resampling
 ) -> Result:
-    groups, space = sample.groups(by), sample.space
-    means = np.array([sample.mean(group) for group in groups])
+    sample, space = compared.sample, compared.sample.space
+    means = np.array([sample.mean(group) for group in compared.groups])
     found = space.nearest_ids(means, n, candidate_ids(sample, candidates))
-    words = {
-        group: {space.words[i]: space.vectors[i] for i in ids}
-        for group, ids in zip(groups, found, strict=True)
-    }
-    notes: list[str] = []
-    tables = _cosine_tables(sample, words, resampling, notes)
-    for _, table in tables:
-        table.insert(0, "rank", np.arange(1, len(table) + 1))
-    return Result("neighbors", stacked(tables), by, notes, resampling.level)
+    words = [{space.words[i]: space.vectors[i] for i in ids} for ids in found]
+    return _cosines("neighbors", compared, words, resampling, [])
 
 
 def similarity(
-    sample: Sample,
-    vectors: dict[str, Floats],
-    by: list[str],
+    compared: Comparison, vectors: dict[str, Floats], resampling: Resampling, notes: list[str]
+) -> Result:
+    return _cosines("similarity", compared, [vectors] * len(compared.groups), resampling, notes)
+
+
+def _cosines(
+    analysis: str,
+    compared: Comparison,
+    words: list[dict[str, Floats]],
     resampling: Resampling,
     notes: list[str],
 ) -> Result:
-    tables = _cosine_tables(sample, dict.fromkeys(sample.groups(by), vectors), resampling, notes)
-    return Result("similarity", stacked(tables), by, notes, resampling.level)
-
-
-def _cosine_tables(
-    sample: Sample, words: dict[Group, dict[str, Floats]], resampling: Resampling, notes: list[str]
-) -> list[tuple[Group, pd.DataFrame]]:
-    cluster = resampling.cluster if resampling.bootstraps else None
-    clusters = sample.clusters(cluster)
-
-    def table(group: Group) -> pd.DataFrame:
-        if np.ptp(clusters[group.rows]) == 0:
-            remedy = " For cosines without intervals, ask for 0 bootstraps." if cluster else ""
-            raise Unanswerable(group_of_one("The group", cluster) + remedy)
-        directions = unit(np.array(list(words[group].values()), dtype=np.float64))
-        columns = {"word": list(words[group]), "similarity": directions @ unit(sample.mean(group))}
+    """`words` are those of each group. A group that is too small keeps its plain cosines."""
+    sample, clustering, tables, bare = compared.sample, compared.clustering, [], []
+    for group, own in zip(compared.groups, words, strict=True):
+        directions = unit(np.array(list(own.values()), dtype=np.float64))
+        columns: dict[str, Any] = (
+            {"rank": range(1, len(own) + 1)} if analysis == "neighbors" else {}
+        )
+        columns |= {"word": list(own), "similarity": directions @ unit(sample.mean(group))}
         if resampling.bootstraps:
-            mean = GroupMean(sample.embeddings[group.rows], clusters[group.rows])
-            if mean.squared_length <= 0:
-                notes.append(f"{group.label} is no more than noise, and has no interval.")
+            mean = GroupMean(sample.embeddings[group.rows], clustering.clusters.take(group.rows))
             columns |= cosine_intervals(mean, directions, resampling)
-        return pd.DataFrame({**columns, "hits": len(group.rows)})
-
-    return for_each_group(list(words), table, notes)
+            bare += [] if mean.squared_length > 0 else [group.label]
+        tables.append((group, pd.DataFrame({**columns, "hits": len(group.rows)})))
+    if bare:
+        notes.append(
+            f"No interval for {len(bare):,} of {len(tables):,} groups, which have only one "
+            f"{clustering.unit} or are no more than noise: {some_of(bare)}. Their plain cosines "
+            "are too low by chance. Merge groups, or pool periods with rolling."
+        )
+    remarks = compared.remarks
+    return Result(analysis, stacked(tables), compared.by, notes, resampling.level, remarks=remarks)
 
 
 def cosine_intervals(
     mean: GroupMean, directions: Floats, resampling: Resampling
 ) -> dict[str, Floats]:
-    noise = flipped_sums(mean.scores, resampling.bootstraps, resampling.generator())
+    scores = mean.noise.scores(mean.noise.model.fit.residuals)
+    noise = flipped_sums(scores, resampling.bootstraps, resampling.generator())
     debiased = mean.debiased_cosines(directions)
     std_error = mean.debiased_cosines(directions, noise).std(axis=0)
-    low, high = t_interval(debiased, std_error, mean.degrees_of_freedom, resampling.level)
+    low, high = t_interval(debiased, std_error, mean.noise.degrees_of_freedom, resampling.level)
     return {
         "similarity_debiased": debiased,
         "std_error": std_error,

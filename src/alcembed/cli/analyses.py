@@ -56,12 +56,14 @@ def neighbors(
     by: options.By = None,
     top: options.Top = defaults.NEIGHBORS,
     candidates: options.Candidates = None,
+    specific: options.Specific = False,
+    rolling: options.Rolling = defaults.ROLLING,
     bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
 ) -> None:
     """List the words nearest to what a pattern means in each group."""
-    hits = search.hits(inputs, *(by or []), inference.unit)
+    hits = search.hits(inputs, *(by or []), *inference.columns)
     arguments = inference.arguments(candidates=_candidates(candidates), bootstraps=bootstraps)
-    outputs.show(hits.neighbors(by, top, **arguments))
+    outputs.show(hits.neighbors(by, top, specific=specific, rolling=rolling, **arguments))
 
 
 @app.command()
@@ -76,6 +78,8 @@ def similarity(
         str, typer.Option(help="More words or phrases, each embedded from its own contexts.")
     ] = "",
     by: options.By = None,
+    specific: options.Specific = False,
+    rolling: options.Rolling = defaults.ROLLING,
     bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
 ) -> None:
     """Measure how near a pattern is to chosen words, in each group or period."""
@@ -87,8 +91,9 @@ def similarity(
     vectors = word_vectors(model.space, comma_separated(words), notes) if words else {}
     for phrase in comma_separated(embed):
         vectors[phrase] = model.embed(inputs.corpus, phrase, **search.context_options())
-    hits = search.hits(inputs, *(by or []), inference.unit)
-    result = hits.similarity(vectors, by, **inference.arguments(bootstraps=bootstraps))
+    hits = search.hits(inputs, *(by or []), *inference.columns)
+    arguments = inference.arguments(specific=specific, rolling=rolling, bootstraps=bootstraps)
+    result = hits.similarity(vectors, by, **arguments)
     result.notes.extend(notes)
     outputs.show(result)
 
@@ -109,13 +114,16 @@ def ratio(
         str | None, typer.Option(help="Words to test instead of the neighbours, joined by commas.")
     ] = None,
     candidates: options.Candidates = None,
+    specific: options.Specific = False,
     bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
     permutations: options.Permutations = defaults.PERMUTATIONS,
 ) -> None:
     """Find the words that are nearer to one group's use of a pattern than to the other's."""
-    hits = search.hits(inputs, by, inference.unit)
+    hits = search.hits(inputs, by, *inference.columns)
     chosen, among = comma_separated(words) if words else None, _candidates(candidates)
-    arguments = inference.arguments(bootstraps=bootstraps, permutations=permutations)
+    arguments = inference.arguments(
+        specific=specific, bootstraps=bootstraps, permutations=permutations
+    )
     outputs.show(hits.ratio(by, numerator, top, words=chosen, candidates=among, **arguments))
 
 
@@ -168,8 +176,10 @@ def regress(
     outputs: Outputs,
     formula: Annotated[str, typer.Option(help="The covariates, as in 'party + gender'.")],
     by: options.By = None,
+    specific: options.Specific = True,
+    rolling: options.Rolling = defaults.ROLLING,
     weights: Annotated[
-        str, typer.Option(help="What counts equally: hit or cluster.")
+        str, typer.Option(help="hit asks about the typical use; cluster, the typical speaker.")
     ] = defaults.WEIGHTS,
     correction: Annotated[
         str | None,
@@ -181,11 +191,15 @@ def regress(
     permutations: options.Permutations = defaults.PERMUTATIONS,
 ) -> None:
     """Test whether covariates change what a pattern means, overall or in each group or period."""
-    from alcembed.analysis.formula import covariates_in
+    from alcembed.analysis.formula import covariates_in, targets_in
 
-    hits = search.hits(inputs, *covariates_in(formula), *(by or []), inference.unit)
+    if not search.whole_documents:
+        search.pattern = search.pattern or targets_in(formula)
+    hits = search.hits(inputs, *covariates_in(formula), *(by or []), *inference.columns)
     arguments = inference.arguments(correction=correction, permutations=permutations)
-    outputs.show(hits.regress(formula, by, weights=weights, **arguments))
+    outputs.show(
+        hits.regress(formula, by, weights=weights, specific=specific, rolling=rolling, **arguments)
+    )
 
 
 @app.command()

@@ -163,16 +163,20 @@ class Search:
 
 @dataclass
 class Inference:
-    cluster: options.Cluster = defaults.CLUSTER
+    cluster: options.Cluster = None
     level: options.Level = defaults.LEVEL
     seed: options.Seed = defaults.SEED
 
     @property
-    def unit(self) -> str | None:
-        return None if self.cluster.lower() == "none" else self.cluster
+    def columns(self) -> list[str]:
+        """Those that the user clusters by."""
+        names = [name for given in self.cluster or [] for name in comma_separated(given)]
+        return [] if [name.lower() for name in names] in (["auto"], ["none"]) else names
 
     def arguments(self, **others: Any) -> dict[str, Any]:
-        return {"cluster": self.unit, "level": self.level, "seed": self.seed, **others}
+        is_none = [name.lower() for name in self.cluster or []] == ["none"]
+        cluster = self.columns or (None if is_none else defaults.CLUSTER)
+        return {"cluster": cluster, "level": self.level, "seed": self.seed, **others}
 
 
 @dataclass

@@ -64,12 +64,18 @@ Candidates = Annotated[
     typer.Option(help="Choose neighbours only among: contexts, corpus, or words joined by commas."),
 ]
 Cluster = Annotated[
-    str,
+    list[str] | None,
     typer.Option(
-        help="The independent unit: document, a column such as the speaker, or none for each hit.",
+        help="The independent unit: auto finds it. Or document, a column such as the speaker "
+        "(repeatable, for several ways), or none for each hit.",
+        show_default="auto",
         rich_help_panel=INFERENCE,
     ),
 ]
+Specific = Annotated[
+    bool, typer.Option(help="Take out the style that each group shows in all its text.")
+]
+Rolling = Annotated[int, typer.Option(help="Pool this many periods around each one.")]
 Bootstraps = Annotated[
     int, typer.Option(help="Draws for the intervals; 0 for none.", rich_help_panel=INFERENCE)
 ]

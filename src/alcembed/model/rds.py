@@ -19,7 +19,8 @@ def write_matrix(path: Path, matrix: NDArray[np.floating], window: int | None = 
     # rdata leaves a broken file when it is given float32.
     stored = convert_python_to_r_data(np.asarray(matrix, dtype=np.float64))
     if window:
-        attributes = {"dim": np.array(matrix.shape, np.int32), "window": np.int32([window])}
+        numbers = {"dim": matrix.shape, "window": [window]}
+        attributes = {name: np.array(value, np.int32) for name, value in numbers.items()}
         stored.object.attributes = ConverterFromPythonToR().convert_to_r_attributes(attributes)
     rdata.unparser.unparse_file(path, stored, file_type="rds")
 

@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from alcembed.analysis.statistics import least_squares as fit_module
+from alcembed.analysis.statistics import flips
+from alcembed.analysis.statistics import jackknife as jackknife_module
+from alcembed.analysis.statistics.clustered import ClusteredFit, Clusters
 from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value
-from alcembed.analysis.statistics.jackknife import debiased_norms
-from alcembed.analysis.statistics.least_squares import ClusteredFit
+from alcembed.analysis.statistics.jackknife import jackknife
 from scripts.benchmarks.calibration import SCENARIOS, cosine_run, regression_run
+
+
+def fitted(design, outcomes, clusters, by_cluster=False):
+    return ClusteredFit(design, outcomes, Clusters([clusters], []), by_cluster)
 
 
 def make_data(count=14, dim=6):
@@ -35,38 +40,64 @@ def plain_debiased(design, outcomes, clusters, weights, covariance):
     return np.square(loadings @ outcomes).sum(axis=1) - factor * variance
 
 
-@pytest.mark.parametrize("correction", ["design", "stata"])
 @pytest.mark.parametrize("by_cluster", [False, True])
 @pytest.mark.parametrize("count", [14, 70])
-def test_the_downdated_jackknife_equals_refitting(correction, by_cluster, count, monkeypatch):
-    monkeypatch.setattr(fit_module, "_NUMBERS_A_BLOCK", 100)
+def test_the_downdated_jackknife_equals_refitting(by_cluster, count, monkeypatch):
+    monkeypatch.setattr(jackknife_module, "_NUMBERS_A_BLOCK", 100)
     design, outcomes, clusters = make_data(count)
-    fit = ClusteredFit(design, outcomes, clusters, by_cluster)
-    same = clusters[:, None] == clusters
-    covariance = fit.correlation * same + (1 - fit.correlation) * np.eye(len(same))
-    covariance *= (fit.scales / fit.weights)[clusters]
+    fit = fitted(design, outcomes, clusters, by_cluster)
 
     def refitted(kept):
-        working = covariance[kept][:, kept] if correction == "design" else None
-        weights = fit.weights[clusters][kept]
-        return plain_debiased(design[kept], outcomes[kept], clusters[kept], weights, working)
+        return plain_debiased(design[kept], outcomes[kept], clusters[kept], fit.weights[kept], None)
 
-    norms = debiased_norms(fit, correction)
+    norms = jackknife(fit, clusters)
     assert_allclose(norms.debiased, refitted(clusters >= 0), rtol=1e-6)
     assert_allclose(norms.deletions, [refitted(clusters != i) for i in range(count)], rtol=1e-6)
 
 
+@pytest.mark.parametrize("by_cluster", [False, True])
+def test_the_design_factor_equals_that_of_dense_matrices(by_cluster):
+    design, outcomes, clusters = make_data()
+    fit = fitted(design, outcomes, clusters, by_cluster)
+    [model], same = fit.models, clusters[:, None] == clusters
+    covariance = model.correlation * same + (1 - model.correlation) * np.eye(len(same))
+    covariance *= model.scales[clusters]
+    expected = plain_debiased(design, outcomes, clusters, fit.weights, covariance)
+    assert_allclose([fit.noise(term).debiased for term in range(3)], expected, rtol=1e-6)
+
+
+def test_several_ways_count_each_dependent_pair_once():
+    design, outcomes, speakers = make_data(70, 600)
+    rng = np.random.default_rng(0)
+    days, pairs = (rng.permutation(len(design)) % size for size in (20, len(design) // 2))
+    design[:, 2] = days % 2 + speakers // 2 % 2
+    outcomes += rng.normal(size=(20, 600))[days]
+    fit = ClusteredFit(design, outcomes, Clusters([speakers, days, pairs], []))
+    noise = fit.noise(2)
+    dependent = np.any([way[:, None] == way for way in (speakers, days, pairs)], axis=0)
+    across = dependent & (noise.model.codes[:, None] != noise.model.codes)
+    products = np.outer(noise.loadings, noise.loadings)
+    lost = np.sum(products * across * (fit.basis @ fit.basis.T)) / np.trace(products)
+    sandwich = np.sum(products * dependent * (fit.residuals @ fit.residuals.T))
+    assert noise.added > 0
+    assert noise.variance == pytest.approx(
+        sandwich / (noise.model.shrinkage(noise.loadings) - lost)
+    )
+
+
 def test_the_correlation_within_clusters_is_recovered():
-    assert ClusteredFit(*make_data(dim=2000)).correlation == pytest.approx(0.5, abs=0.02)
+    assert fitted(*make_data(dim=2000)).models[0].correlation == pytest.approx(0.5, abs=0.02)
 
 
-@pytest.mark.parametrize("term", [1, 2])
-def test_null_scores_sum_to_the_coefficient_and_are_uncorrelated(term):
+@pytest.mark.parametrize(("term", "most"), [(1, 100), (2, 100), (1, 8)])
+def test_null_scores_sum_to_the_coefficient_and_are_uncorrelated(term, most, monkeypatch):
+    monkeypatch.setattr(flips, "_MOST_FLIPPED", most)
     design, outcomes, clusters = make_data(dim=20_000)
     outcomes += 5 * design[:, [0]] + 3 * design[:, [3 - term]]
-    fit = ClusteredFit(design, outcomes, clusters)
-    scores = null_scores(fit, term)
-    assert_allclose(scores.sum(axis=0), fit.coefficients[term], atol=1e-7)
+    noise = fitted(design, outcomes, clusters).noise(term)
+    parts = null_scores(noise)
+    scores = parts[:, :-1] + np.outer(parts[:, -1], noise.coefficient)
+    assert_allclose(scores.sum(axis=0), noise.coefficient, atol=1e-7)
     assert np.abs(np.corrcoef(scores) - np.eye(len(scores))).max() < 0.04
 
 
@@ -83,17 +114,18 @@ def test_p_counts_ties_and_is_never_zero():
 
 def simulate(run, name, runs):
     rng = np.random.default_rng(5)
-    rows = [run(SCENARIOS[name], rng) for _ in range(runs)]
+    rows = list(filter(None, (run(SCENARIOS[name], rng) for _ in range(runs))))
     return {key: np.array([row[key] for row in rows], float) for key in rows[0]}
 
 
 @pytest.mark.parametrize(
-    "name", ["200 hits, no clusters", "60 unequal, 12 against 48", "12 unequal clusters"]
+    "name",
+    ["60 speakers by 30 days, their product", "60 unequal, 12 against 48", "12 unequal clusters"],
 )
 def test_the_regression_is_calibrated(name):
     found = simulate(regression_run, name, 150)
     assert 0.01 < found["Rejects"].mean() < 0.1
-    assert found["Interval covers"].mean() > 0.92
+    assert min(found[f"Interval covers {truth}"].mean() for truth in (1, 10)) > 0.9
     for truth in (0, 10):
         estimates = found[f"Debiased, truth {truth}"]
         assert abs(estimates.mean() - truth) < 4 * estimates.std() / np.sqrt(len(estimates))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import pandas as pd
 
 from alcembed.analysis.results.table import Table
-from alcembed.analysis.search.sample import Group
+from alcembed.analysis.search.sample import Group, some_of
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import write_file
 
@@ -54,18 +54,23 @@ class Senses(Result):
 def for_each_group(
     groups: list[Group], analyse: Callable[[Group], Answer], notes: list[str]
 ) -> list[tuple[Group, Answer]]:
-    """A group without an answer gets a note instead. If none has one, that is an error."""
-    answers, refusals = [], []
+    """A group without an answer is named in one note. If none has one, that is an error."""
+    answers, refusals = [], dict[str, Unanswerable]()
     for group in groups:
         try:
             answers.append((group, analyse(group)))
         except Unanswerable as refusal:
             if not group.key:
                 raise
-            refusals.append(f"Left out {group.label}. {refusal}")
-    if not answers:
-        raise AlcembedError(f"No group is left. {refusals[0]}")
-    notes.extend(refusals)
+            refusals[group.label] = refusal
+    if refusals:
+        label, cause = next(iter(refusals.items()))
+        note = (
+            f"Left out {some_of(list(refusals))}. {f'For {label}: ' * (len(refusals) > 1)}{cause}"
+        )
+        if not answers:
+            raise AlcembedError(f"No group is left. {note}")
+        notes.append(note)
     return answers
 
 

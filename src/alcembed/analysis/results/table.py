@@ -1,5 +1,6 @@
 """A tidy table of findings, which can show and save itself."""
 
+import html
 import os
 import warnings
 from dataclasses import dataclass, field
@@ -16,9 +17,17 @@ class AnalysisWarning(UserWarning):
     """A part of a result is missing or weak. The result's `notes` say the same."""
 
 
+def _figure(value: float) -> str:
+    """Three decimals, or two digits of a number that these would round away."""
+    return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """`by` names the table's grouping columns, and `level` is that of its intervals."""
+    """`by` names the table's grouping columns, and `level` is that of its intervals.
+
+    `remarks` say how to read it, the clusters first. `notes` say what is missing or weak.
+    """
 
     analysis: str
     table: pd.DataFrame
@@ -26,6 +35,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     level: float = defaults.LEVEL
     title: str = ""
+    remarks: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         for note in self.notes:
@@ -38,15 +48,16 @@ class Table:
         return len(self.table)
 
     def __repr__(self) -> str:
-        return self._shown().to_string(index=False, float_format="{:.3f}".format, max_rows=200)
+        return "\n".join([self.table.to_string(**self._display), *self.remarks])
 
     def _repr_html_(self) -> str:
-        return self._shown().to_html(index=False, float_format="{:.3f}".format, max_rows=200)
+        remarks = "".join(f"<p>{html.escape(remark)}</p>" for remark in self.remarks)
+        return self.table.to_html(**self._display) + remarks
 
-    def _shown(self) -> pd.DataFrame:
-        """A group such as 1.1 is a label, and is not rounded like a figure."""
-        floats = self.table.select_dtypes("floating")
-        return self.table.astype({name: str for name in self.by if name in floats})
+    @property
+    def _display(self) -> dict[str, Any]:
+        keys = dict.fromkeys(self.by, lambda key: str(key).removesuffix(".0"))
+        return {"index": False, "float_format": _figure, "formatters": keys, "max_rows": 200}
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the table as .csv, .tsv, .xlsx, .parquet or .jsonl."""

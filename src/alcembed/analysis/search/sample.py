@@ -2,19 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from alcembed.analysis.search.contexts import Contexts
+from alcembed.analysis.search.copies import copied_contexts, copied_documents
 from alcembed.analysis.search.covariates import require_one_spelling
-from alcembed.errors import AlcembedError
+from alcembed.analysis.search.group_languages import familiar_words, require_one_language
+from alcembed.analysis.search.timeline import Timeline
+from alcembed.analysis.search.units import Units
+from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
 from alcembed.model.space import WordSpace
 
 MAX_GROUPS = 5000
+_NAMED = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +61,30 @@ class Sample:
         require_one_spelling(values := self.values(name))
         return values
 
-    def clusters(self, cluster: str | None) -> Indices:
-        return np.arange(len(self)) if cluster is None else pd.factorize(self.values(cluster))[0]
+    @cached_property
+    def units(self) -> Units:
+        return Units(self.contexts.corpus.covariates)
 
-    def groups(self, by: list[str]) -> list[Group]:
+    @cached_property
+    def copies(self) -> tuple[Indices, Indices]:
+        """Numbers that copied contexts share, and numbers that copied documents share."""
+        contexts = copied_contexts(self.contexts, self.units.texts)
+        return contexts, copied_documents(self.contexts.documents, contexts)
+
+    @cached_property
+    def _familiar(self) -> Indices:
+        return familiar_words(self.contexts.corpus)
+
+    def groups(self, by: list[str], rolling: int = 1) -> list[Group]:
+        """Groups to compare, which must share a language. Each spans `rolling` periods."""
+        require_at_least(1, rolling=rolling)
+        groups, corpus = self._split(by), self.contexts.corpus
+        if len(groups) > 1 and corpus.covariates.check_language:
+            documents = {g.label: np.unique(self.contexts.documents[g.rows]) for g in groups}
+            require_one_language(corpus, self._familiar, documents)
+        return groups if rolling == 1 else _rolled(groups, by, rolling)
+
+    def _split(self, by: list[str]) -> list[Group]:
         if not by:
             return [Group({}, np.arange(len(self)))]
         frame = pd.DataFrame({name: self.labels(name) for name in by})
@@ -74,6 +100,27 @@ class Sample:
 
     def mean(self, group: Group) -> np.ndarray:
         return self.embeddings[group.rows].mean(axis=0, dtype=np.float64)
+
+
+def _rolled(groups: list[Group], by: list[str], periods: int) -> list[Group]:
+    """Each group with the hits of its neighbours in time. An even number reaches further back."""
+    keys = pd.DataFrame([group.key for group in groups])
+    timelines = {name: line for name in by if (line := Timeline.of(keys[name]))}
+    if len(timelines) != 1:
+        raise AlcembedError("For rolling periods, group by one period, such as month or year.")
+    [(name, timeline)] = timelines.items()
+    series = keys.assign(**{name: 0}).groupby(by, observed=True).ngroup().to_numpy()
+    rolled = []
+    for group, step, own in zip(groups, timeline.steps, series, strict=True):
+        ahead = timeline.steps - step
+        near = np.flatnonzero((series == own) & (-periods <= 2 * ahead) & (2 * ahead < periods))
+        rolled.append(Group(group.key, np.sort(np.concatenate([groups[i].rows for i in near]))))
+    return rolled
+
+
+def some_of(labels: list[str]) -> str:
+    more = f" and {len(labels) - _NAMED:,} more" if len(labels) > _NAMED else ""
+    return "; ".join(labels[:_NAMED]) + more
 
 
 def group_of_one(label: str, cluster: str | None) -> str:

@@ -43,8 +43,8 @@ class Summary:
         if len(kept) == self.hits:
             return self
         dropped = Counter(self.dropped) + Counter({reason: self.hits - len(kept)})
-        counts = {"hits": len(kept), "documents": len(np.unique(kept.documents))}
-        return replace(self, dropped=dict(dropped), **counts)
+        documents = len(np.unique(kept.documents))
+        return replace(self, dropped=dict(dropped), hits=len(kept), documents=documents)
 
     def after_choosing(self, kept: Contexts, reason: str) -> Self:
         """What the user leaves out no longer counts among the forms or the coverage."""

@@ -1,18 +1,19 @@
-"""The debiased squared norm of each coefficient, and its values without each cluster.
+"""conText's figures: the squared norm debiased with Stata's factor, and its jackknife.
 
 Deleting a cluster moves every other cluster's residuals, but only through one small matrix. So a
 few sums over all clusters, taken once, give each deletion's result exactly, in linear time.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from alcembed.analysis.statistics.least_squares import ClusterBlock, ClusteredFit
-from alcembed.model.nearest import Floats
+from alcembed.analysis.statistics.least_squares import LeastSquares
+from alcembed.analysis.statistics.partitions import count, sums
+from alcembed.model.nearest import Floats, Indices
 
-Correction = Literal["design", "stata"]
+_NUMBERS_A_BLOCK = 1 << 20
 
 
 class LoneCluster(Exception):
@@ -23,10 +24,9 @@ class LoneCluster(Exception):
 
 
 @dataclass(frozen=True)
-class Norms:
+class Jackknife:
     """Each has a column for each term, and `deletions` a row for each cluster."""
 
-    squared: Floats
     debiased: Floats
     deletions: Floats
 
@@ -35,73 +35,48 @@ class Norms:
         return np.sqrt(len(self.deletions) - 1) * self.deletions.std(axis=0)
 
 
-class ClusterSums:
-    """Sums over all clusters of products of their Gram matrices H, scores S and covariances K."""
-
-    def __init__(self, fit: ClusteredFit) -> None:
-        self.fit = fit
-        terms, dim = fit.coordinates.shape
-        self.covariance, self._ss = np.zeros((2, terms, terms))
-        hh, hk = np.zeros((2, terms**2, terms**2))
-        hs = np.zeros((terms**2, terms * dim))
-        for block in fit.blocks():
-            grams = _flat(block.grams).T
-            self.covariance += block.covariances.sum(axis=0)
-            self._ss += np.tensordot(block.scores, block.scores, ([0, 2], [0, 2]))
-            hh += grams @ grams.T
-            hk += grams @ _flat(block.covariances)
-            hs += grams @ _flat(block.scores)
-        # Arranged so that a flattened Z times each gives the sum of H Z H, H Z K or H Z S'.
-        self._hh, self._hk, self._hs = (
-            sums.reshape(terms, terms, terms, -1).transpose(1, 3, 0, 2).reshape(-1, terms**2)
-            for sums in (hh, hk, hs)
-        )
-
-    def whole(self) -> tuple[Floats, Floats, Floats]:
-        """What `without` gives when nothing is deleted."""
-        terms, dim = self.fit.coordinates.shape
-        nothing = np.zeros((1, terms, terms))
-        squared, variance, factor = self.without(
-            ClusterBlock(nothing, np.zeros((1, terms, dim)), nothing)
-        )
-        return squared[0], variance[0], factor[0]
-
-    def without(self, block: ClusterBlock) -> tuple[Floats, Floats, Floats]:
-        """For each deleted cluster and term: the squared norm, its plain cluster-robust variance
-        summed over dimensions, and the factor that makes this unbiased under the working model."""
-        fit, gram = self.fit, block.grams
-        _require_estimable(gram, fit.to_terms)
-        bread = np.linalg.inv(np.eye(gram.shape[1]) - gram)
-        shift = bread @ block.scores
-        shifts = shift @ shift.mT
-        cross = _times(shift, self._hs)
-        meat = self._ss + cross + cross.mT + _times(shifts, self._hh) - shifts
-
-        covariance = self.covariance - block.covariances
-        spread = bread @ covariance @ bread
-        cross = _times(bread, self._hk) - gram @ bread @ block.covariances
-        expected = covariance - cross - cross.mT + _times(spread, self._hh) - gram @ spread @ gram
-
-        rows = fit.to_terms @ bread
-        variance, wanted, expected = (
-            np.sum(rows @ middle * rows, axis=2) for middle in (meat, covariance, expected)
-        )
-        coefficients = fit.coefficients - fit.to_terms @ shift
-        squared = np.einsum("gtd,gtd->gt", coefficients, coefficients)
-        return squared, variance, wanted / np.maximum(expected, 1e-12 * wanted)
-
-
-def debiased_norms(fit: ClusteredFit, correction: Correction) -> Norms:
-    sums = ClusterSums(fit)
-    squared, variance, factor = sums.whole()
-    squares, variances, factors = map(
-        np.concatenate, zip(*map(sums.without, fit.blocks()), strict=True)
+def jackknife(fit: LeastSquares, codes: Indices) -> Jackknife:
+    """H is a cluster's Gram matrix, and S its scores."""
+    (terms, dim), sizes = fit.coordinates.shape, np.bincount(codes)
+    ss, hh = np.zeros((terms, terms)), np.zeros((terms**2, terms**2))
+    hs = np.zeros((terms**2, terms * dim))
+    for grams, scores in _blocks(fit, codes):
+        ss += np.tensordot(scores, scores, ([0, 2], [0, 2]))
+        hh += _flat(grams).T @ _flat(grams)
+        hs += _flat(grams).T @ _flat(scores)
+    # Arranged so that a flattened Z times each gives the sum of H Z H or of H Z S'.
+    hh, hs = (
+        total.reshape(terms, terms, terms, -1).transpose(1, 3, 0, 2).reshape(-1, terms**2)
+        for total in (hh, hs)
     )
-    if correction == "stata":
-        rows, terms = fit.basis.shape
-        factor = _stata_factor(np.array(rows), fit.clusters, terms)
-        factors = _stata_factor(rows - fit.sizes[:, None], fit.clusters - 1, terms)
-    return Norms(squared, squared - factor * variance, squares - factors * variances)
+    squares, variances = [], []
+    for grams, scores in _blocks(fit, codes):
+        _require_estimable(grams, fit.to_terms)
+        bread = np.linalg.inv(np.eye(terms) - grams)
+        shift = bread @ scores
+        shifts, cross = shift @ shift.mT, _times(shift, hs)
+        meat, rows = ss + cross + cross.mT + _times(shifts, hh) - shifts, fit.to_terms @ bread
+        variances.append(np.sum(rows @ meat * rows, axis=2))
+        squares.append(np.square(fit.coefficients - fit.to_terms @ shift).sum(axis=2))
+    variance = np.sum(fit.to_terms @ ss * fit.to_terms, axis=1)
+    factor = _stata_factor(np.array(len(codes)), len(sizes), terms)
+    factors = _stata_factor(len(codes) - sizes[:, None], len(sizes) - 1, terms)
+    return Jackknife(
+        np.square(fit.coefficients).sum(axis=1) - factor * variance,
+        np.concatenate(squares) - factors * np.concatenate(variances),
+    )
+
+
+def _blocks(fit: LeastSquares, codes: Indices) -> Iterator[tuple[Floats, Floats]]:
+    """H and S for some clusters at a time, which are the first axis."""
+    terms, dim = fit.coordinates.shape
+    step = max(_NUMBERS_A_BLOCK // (terms * max(terms, dim)), 64)
+    order = np.argsort(codes, kind="stable")
+    for rows in np.split(order, np.searchsorted(codes[order], range(step, count(codes), step))):
+        own, basis = codes[rows] - codes[rows[0]], fit.basis[rows]
+        values = np.c_[basis, fit.residuals[rows]]
+        both = np.stack([sums(own, column, values) for column in basis.T], axis=1)
+        yield both[..., :terms], both[..., terms:]
 
 
 def _stata_factor(rows: np.ndarray, clusters: int, terms: int) -> Floats:
@@ -112,8 +87,8 @@ def _flat(matrices: Floats) -> Floats:
     return matrices.reshape(len(matrices), -1)
 
 
-def _times(matrices: Floats, sums: Floats) -> Floats:
-    return (_flat(matrices) @ sums).reshape(len(matrices), matrices.shape[1], -1)
+def _times(matrices: Floats, totals: Floats) -> Floats:
+    return (_flat(matrices) @ totals).reshape(len(matrices), matrices.shape[1], -1)
 
 
 def _require_estimable(grams: Floats, to_terms: Floats) -> None:

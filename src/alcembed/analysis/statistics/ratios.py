@@ -1,14 +1,14 @@
-"""The interval and the test of a ratio of two groups' cosines.
+"""The test of a ratio of two groups' cosines, and the interval of the ratios that it accepts.
 
-Both work on the angle whose tangent is the ratio, which stays bounded near a cosine of zero.
+Both work on the angle whose tangent is the ratio, which stays bounded near a cosine of zero. It is
+counted from the ratio of one.
 """
 
 import numpy as np
 
-from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value
-from alcembed.analysis.statistics.jackknife import ClusterSums
-from alcembed.analysis.statistics.least_squares import ClusteredFit
-from alcembed.analysis.statistics.means import GroupMean, t_interval
+from alcembed.analysis.statistics.clustered import Noise
+from alcembed.analysis.statistics.flips import TIE, Flips
+from alcembed.analysis.statistics.resampling import is_significant
 from alcembed.model.nearest import Floats, Indices, unit
 
 
@@ -17,70 +17,86 @@ def divide(numerator: Floats, denominator: Floats) -> Floats:
     return numerator / np.where((numerator > 0) & (denominator > 0), denominator, np.nan)
 
 
-def ratio_intervals(
-    means: list[GroupMean], directions: Floats, draws: int, level: float, rng: np.random.Generator
-) -> dict[str, Floats]:
-    # A cluster that is in both groups gets one sign for both.
-    clusters = np.union1d(*(mean.clusters for mean in means))
-    scores = np.zeros((len(clusters), 2, directions.shape[1]), np.float32)
-    for side, mean in enumerate(means):
-        scores[np.searchsorted(clusters, mean.clusters), side] = mean.scores
-    noises = np.hsplit(flipped_sums(scores.reshape(len(clusters), -1), draws, rng), 2)
-    above, below = (mean.debiased_cosines(directions) for mean in means)
-    drawn = [mean.debiased_cosines(directions, n) for mean, n in zip(means, noises, strict=True)]
-    variances = np.var(drawn, axis=1).mean(axis=1) + 1e-30
-    # Welch's degrees of freedom.
-    degrees = variances.sum() ** 2 / np.sum(variances**2 / [m.degrees_of_freedom for m in means])
-    angles = t_interval(np.arctan2(above, below), np.arctan2(*drawn).std(axis=0), degrees, level)
-    ratio = divide(above, below)
-    low, high = (
-        np.where(np.isnan(ratio), np.nan, np.where(end < np.pi / 2, np.tan(end.clip(0)), np.inf))
-        for end in angles
-    )
-    return {"ratio_debiased": ratio, "ci_low": low, "ci_high": high}
+def _angles(above: Floats, below: Floats) -> Floats:
+    return np.arctan2(above - below, np.abs(above + below))
 
 
 class RatioTest:
-    """Pairs of group means as observed (row 0) and as they might be if the groups were alike."""
+    """Pairs of group means as they might be if the groups were alike.
 
-    def __init__(
-        self,
-        embeddings: Floats,
-        in_numerator: np.ndarray,
-        clusters: Indices,
-        draws: int,
-        rng: np.random.Generator,
-    ) -> None:
-        fit = ClusteredFit(np.c_[np.ones(len(clusters)), in_numerator], embeddings, clusters)
+    `noise` and `flips` are of the second term in a fit on an intercept and the numerator's dummy.
+    """
+
+    def __init__(self, noise: Noise, flips: Flips) -> None:
+        fit = noise.model.fit
         below, difference = fit.coefficients
-        covariance = fit.to_terms @ ClusterSums(fit).covariance @ fit.to_terms.T
+        covariance = fit.to_terms @ noise.model.covariance @ fit.to_terms.T
         # The point between the two means that is uncorrelated with their difference stays put.
         share = -covariance[0, 1] / covariance[1, 1]
-        self.centre = below + share * difference
-        self.scores = null_scores(fit, 1)
-        differences = np.vstack([difference, flipped_sums(self.scores, draws, rng)])
+        self.centre, self._shares = below + share * difference, flips.shares
+        differences = flips.given(difference)
         self._means = [
             unit(self.centre + part * differences).astype(np.float32)
             for part in (1 - share, -share)
         ]
 
-    def p_values(self, directions: Floats, tested: Indices, top: int | None) -> Floats:
+    def infer(
+        self, directions: Floats, tested: Indices, top: int | None, cosines: Floats, level: float
+    ) -> dict[str, Floats]:
         """For the `tested` rows of `directions`, chosen as each group's `top` or else beforehand.
 
-        A word gets into a group's top partly by luck, which also moves its ratio. So a chosen word
-        is compared with the words that the same choice gives in each draw.
+        `cosines` are their debiased ones, with a row for each group. A word gets into a group's top
+        partly by luck, which also moves its ratio. So its p-value is judged among those of the
+        words that the same choice gives in each draw.
         """
-        cosines = [means @ directions.T.astype(np.float32) for means in self._means]
-        angles = np.arctan2(*cosines)
-        # A small group has lower cosines by chance alone, so the ratio need not centre on 1.
-        distances = np.abs(angles - np.median(angles, axis=0))
-        distances /= np.maximum(distances.mean(axis=0), 1e-12)
-        if top is None or top >= len(directions):
-            return np.array([p_value(distances[0, i], distances[1:, i]) for i in tested])
-        chosen = np.zeros(distances.shape, bool)
-        for side in cosines:
-            np.put_along_axis(chosen, np.argpartition(-side, top)[:, :top], True, axis=1)
-        rivals = distances[1:][chosen[1:]]
-        sizes = chosen[1:].sum(axis=1)
-        weights = np.repeat(1 / sizes, sizes)
-        return np.array([p_value(distances[0, i], rivals, weights) for i in tested])
+        drawn = [means @ directions.T.astype(np.float32) for means in self._means]
+        observed, errors = _angles(*cosines), _centred_angles(drawn, tested)
+        beyond = np.sum(np.abs(errors) >= np.abs(observed) * (1 - TIE), axis=0)
+        draws = len(errors)
+        # The p-value that goes with each number of draws at or beyond the observed angle.
+        p_values = np.arange(1, draws + 2) / (draws + 1)
+        if top is not None and top < len(directions):
+            p_values = (1 + _chosen_with_at_most(drawn, top)) / (1 + draws)
+        allowed = int(np.sum(is_significant(p_values, level)))
+        rest, shares = errors - np.outer(self._shares, observed), self._shares[:, None]
+        ends = [observed - sign * _margins(sign * rest, shares, allowed) for sign in (1, -1)]
+        ratio = divide(*cosines)
+        low, high = (np.where(np.isnan(ratio), np.nan, _ratios(end)) for end in ends)
+        p = np.where(np.isnan(observed), np.nan, p_values[beyond])
+        return {"ci_low": low, "ci_high": high, "p_value": p}
+
+
+def _centred_angles(cosines: list[Floats], columns: Indices) -> Floats:
+    """A small group has lower cosines by chance alone, which the debiased ones do not share."""
+    angles = _angles(*(side[:, columns] for side in cosines))
+    return angles - np.median(angles, axis=0)
+
+
+def _chosen_with_at_most(cosines: list[Floats], top: int) -> Floats:
+    """For each k from 0, in how many draws up to k others reach a chosen word's angle."""
+    chosen = np.zeros(cosines[0].shape, bool)
+    for side in cosines:
+        np.put_along_axis(chosen, np.argpartition(-side, top)[:, :top], True, axis=1)
+    draws, weights = len(chosen), 1 / chosen.sum(axis=1)
+    words = np.flatnonzero(chosen.any(axis=0))
+    distances = np.abs(_centred_angles(cosines, words)).T.copy()
+    beyond, counted = [], []
+    for row, ordered, picks in zip(distances, np.sort(distances), chosen.T[words], strict=True):
+        beyond.append(draws - 1 - np.searchsorted(ordered, row[picks] * (1 - TIE)))
+        counted.append(weights[picks])
+    return np.bincount(np.concatenate(beyond), np.concatenate(counted), draws + 1).cumsum()
+
+
+def _margins(rest: Floats, shares: Floats, allowed: int) -> Floats:
+    """The error x at which fewer than `allowed` draws of |rest + shares·x| still reach x."""
+    if not allowed:
+        return np.full(rest.shape[1], np.inf)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        reach = np.maximum(rest / (1 - shares), -rest / (1 + shares))
+    reach = np.where(np.abs(shares) < 1 - TIE, reach, np.inf)
+    return np.partition(reach, -allowed, axis=0)[-allowed]
+
+
+def _ratios(angles: Floats) -> Floats:
+    turned = (angles + np.pi / 4).clip(0, np.pi / 2)
+    return np.where(turned < np.pi / 2, np.tan(turned), np.inf)

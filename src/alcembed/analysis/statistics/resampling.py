@@ -1,6 +1,7 @@
 """The settings that all intervals and tests share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from alcembed.errors import AlcembedError, require_at_least
 MAX_DRAWS = 100_000
 
 
+def is_significant(p: Any, level: float) -> Any:
+    """In floating point, 1 - 0.9 is below 0.1."""
+    return p <= 1 - level + 1e-12
+
+
 @dataclass(frozen=True)
 class Resampling:
-    """`cluster` names the unit that is independent. With None, that is the single hit."""
-
-    cluster: str | None
     bootstraps: int
     permutations: int
     level: float
