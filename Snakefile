@@ -4,13 +4,13 @@
 from snakemake.utils import min_version
 
 from alcembed.workflow import layout
-from alcembed.workflow.plan import option, untracked
+from alcembed.workflow.plan import option
 from alcembed.workflow.run import Run
 
 min_version("9.27")
 
 this_run = Run(workflow)
-plan, sizing = this_run.plan, this_run.sizing
+plan, todo, sizing = this_run.plan, this_run.todo, this_run.sizing
 shell.prefix(this_run.shell_prefix)
 
 
@@ -24,20 +24,21 @@ wildcard_constraints:
 rule all:
     """The vectors and matrices of every language and corpus, each with its report."""
     input:
-        plan.for_each(plan.vectors),
+        lambda w: plan.for_each(todo.vectors),
+        expand([layout.VALIDATION, layout.REPORT], name=plan.names),
         layout.INDEX,
 
 
 rule vectors:
     """The vectors and matrices, without validation."""
     input:
-        plan.for_each(plan.vectors),
+        lambda w: plan.for_each(todo.vectors),
 
 
 rule tokens:
     """The tokenised corpora."""
     input:
-        [plan.tokens(name) for name in plan.names],
+        lambda w: plan.for_each(todo.tokens),
 
 
 include: "rules/download.smk"

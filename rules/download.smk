@@ -1,8 +1,8 @@
 # Needs the internet. Makes each dump's manifest, its parts (temporary), and Stanza's model.
 
 ON_SUBMIT_HOST = plan.config.cluster.download_on == "submit_host"
-ORIGIN = untracked(lambda w: plan.config.download.origin)
-CONTACT = untracked(lambda w: option("--contact", plan.config.download.contact))
+ORIGIN = lambda w: plan.config.download.origin
+CONTACT = lambda w: option("--contact", plan.config.download.contact)
 
 
 rule resolve_dump:
@@ -50,7 +50,7 @@ rule refresh_dump:
         connections=1,
     params:
         database=lambda w: plan[w.name].database,
-        manifest=lambda w: plan.manifest(w.name),
+        manifest=lambda w: layout.MANIFEST.format(name=w.name, dump="latest"),
         origin=ORIGIN,
         contact=CONTACT,
     shell:
@@ -65,7 +65,10 @@ rule refresh_dump:
 
 rule download:
     input:
-        manifest=lambda w: plan.manifest(w.name),
+        **todo.inputs(
+            "download",
+            manifest=lambda w: todo[w.name].files.manifest,
+        ),
     output:
         parts=temp(directory(layout.PARTS)),
     log:
@@ -81,7 +84,7 @@ rule download:
     params:
         origin=ORIGIN,
         contact=CONTACT,
-        mirror=untracked(lambda w: option("--mirror", plan.config.download.mirror)),
+        mirror=lambda w: option("--mirror", plan.config.download.mirror),
         resume=layout.resume("download", in_scratch=True),
     shell:
         """

@@ -3,8 +3,11 @@
 
 rule fit_transform:
     input:
-        encoded=layout.ENCODED,
-        trained=layout.TRAINED,
+        **todo.inputs(
+            "fit_transform.{kind}",
+            encoded=layout.ENCODED,
+            trained=lambda w: todo[w.name].files.trained[w.kind],
+        ),
     output:
         transform=layout.TRANSFORM,
     log:
@@ -17,10 +20,11 @@ rule fit_transform:
     resources:
         **sizing.resources("fit_transform"),
     params:
-        revision="r1",
+        made=todo.stamp("fit_transform.{kind}"),
         settings=lambda w: plan.json(w.name, "alc"),
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed fit_transform {input.encoded:q} \
             --trained {input.trained:q} \
             --settings {params.settings:q} \
@@ -30,50 +34,56 @@ rule fit_transform:
 
 
 # Only a mark is declared. Snakemake deletes a job's outputs before it starts, and the former
-# vectors and A must stay until their successors are whole.
-rule export:
+# results must stay until their successors are whole.
+rule release:
     input:
-        encoded=layout.ENCODED,
-        trained=layout.TRAINED,
-        transform=layout.TRANSFORM,
-        text_record=lambda w: layout.TEXT_RECORD.format(name=plan[w.name].base),
-        tokens_record=lambda w: plan.tokens_record(w.name),
-        manifest=lambda w: plan.manifest(w.name),
+        **todo.inputs("release", made=lambda w: todo[w.name].to_release()),
     output:
-        touch(layout.PUBLISHED),
+        touch(layout.RELEASED),
     log:
-        "logs/{name}/export.{kind}.log",
+        "logs/{name}/release.log",
     benchmark:
-        layout.benchmark("export.{kind}")
+        layout.benchmark("release")
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("export")
     resources:
         **sizing.resources("export"),
-    params:
-        revision="r1",
-        database=lambda w: plan[w.name].database,
-        manifest=lambda w: option("--manifest", plan.manifest(w.name)),
-        results=lambda w: layout.RESULTS.format(name=w.name),
     shell:
         """
-        job {log:q} alcembed export {params.manifest:q} \
-            --kind {wildcards.kind} \
-            --database {params.database:q} \
-            --encoded {input.encoded:q} \
-            --trained {input.trained:q} \
-            --transform {input.transform:q} \
-            --text-record {input.text_record:q} \
-            --tokens-record {input.tokens_record:q} \
-            --results {params.results:q} \
+        job {log:q} alcembed release {wildcards.name:q} \
             --threads {threads}
+        """
+
+
+rule release_tokens:
+    input:
+        **todo.inputs(
+            "release_tokens",
+            made=lambda w: todo[w.name].tokens_to_release(),
+            released=lambda w: todo.release_before_tokens(w.name),
+        ),
+    output:
+        layout.TOKENS,
+    log:
+        "logs/{name}/release_tokens.{db}.log",
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        **sizing.resources("download"),
+    shell:
+        """
+        job {log:q} alcembed release {wildcards.name:q} --tokens-only
         """
 
 
 rule export_bin:
     input:
-        published=layout.of_kind(layout.PUBLISHED, "fasttext"),
-        trained=layout.of_kind(layout.TRAINED, "fasttext"),
+        **todo.inputs(
+            "export_bin",
+            released=lambda w: todo.released(w.name),
+            trained=lambda w: todo[w.name].files.trained["fasttext"],
+        ),
     output:
         model=layout.MODEL_BIN,
     log:
@@ -83,7 +93,6 @@ rule export_bin:
     resources:
         **sizing.resources("export_bin"),
     params:
-        revision="r1",
         folder=lambda w: layout.MODEL.format(name=w.name, kind="fasttext"),
     shell:
         """

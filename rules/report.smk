@@ -3,7 +3,10 @@
 
 rule report:
     input:
-        validation=layout.VALIDATION,
+        **todo.inputs(
+            "report",
+            validation=layout.VALIDATION,
+        ),
     output:
         page=report(
             layout.REPORT,
@@ -17,10 +20,11 @@ rule report:
     resources:
         **sizing.resources("report"),
     params:
-        revision="r1",
-        benchmarks=untracked(lambda w: layout.BENCHMARKS.format(name=w.name)),
+        made=todo.stamp("report"),
+        benchmarks=lambda w: layout.BENCHMARKS.format(name=w.name),
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed report {input.validation:q} \
             --benchmarks {params.benchmarks:q} \
             --output {output.page:q}
@@ -29,8 +33,8 @@ rule report:
 
 rule index:
     input:
-        validations=expand(layout.VALIDATION, name=plan.names),
-        reports=expand(layout.REPORT, name=plan.names),
+        validations=todo.index_inputs(layout.VALIDATION),
+        reports=todo.index_inputs(layout.REPORT),
     output:
         page=report(
             layout.INDEX,
@@ -44,9 +48,10 @@ rule index:
     resources:
         **sizing.resources("light"),
     params:
-        revision="r1",
+        made=todo.index_stamp,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed index {input.validations:q} \
             --output {output.page:q}
         """

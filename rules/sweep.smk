@@ -11,11 +11,12 @@ rule sweep:
 
 rule compare_min_counts:
     input:
-        encoded=lambda w: plan.in_sweep(w.name, layout.ENCODED),
-        trained=lambda w: plan.in_sweep(w.name, layout.TRAINED),
-        transforms=lambda w: plan.in_sweep(w.name, layout.TRANSFORM),
-        tokens_record=lambda w: plan.tokens_record(w.name),
-        score_files=lambda w: plan[w.name].settings.validation.score_files,
+        **todo.inputs(
+            "compare_min_counts",
+            encoded=lambda w: todo.in_sweep(w.name, layout.ENCODED),
+            trained=lambda w: todo.in_sweep(w.name, layout.TRAINED),
+            transforms=lambda w: todo.in_sweep(w.name, layout.TRANSFORM),
+        ),
     output:
         page=report(
             layout.SWEEP_PAGE,
@@ -31,15 +32,17 @@ rule compare_min_counts:
     resources:
         **sizing.resources("validate"),
     params:
-        revision="r1",
+        made=todo.stamp("compare_min_counts"),
         settings=lambda w: plan.json(w.name, "validation"),
+        tokens_record=lambda w: todo[w.name].files.tokens_record,
         kinds=lambda w: option("--kind", list(plan[w.name].settings.models)),
         runs=lambda w, input: [Path(encoded).parent for encoded in input.encoded],
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed compare_min_counts {params.runs:q} {params.kinds:q} \
             --name {wildcards.name:q} \
-            --tokens-record {input.tokens_record:q} \
+            --tokens-record {params.tokens_record:q} \
             --settings {params.settings:q} \
             --output {output.page:q} \
             --record {output.record:q} \

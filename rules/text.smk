@@ -1,16 +1,17 @@
 # Needs a dump or the user's files. Makes the plain text, its tokens, and their array of ids.
 #
-# Snakemake cannot see a change inside the package. Here and in the other rule files, raise a rule's
-# `revision` when its command starts to give another result for the same input.
-
 # The ends of the documents are written with the text but not declared, so that a text without
 # them is not made again from a dump that may be gone. `encode` then holds out passages.
-ENDS = untracked(lambda w: layout.DOCUMENT_ENDS.format(name=plan[w.name].base))
+
+from alcembed.runtime.compressed import stored_as
 
 
 rule extract:
     input:
-        dump=lambda w: plan.dump(w.name),
+        **todo.inputs(
+            "extract",
+            dump=lambda w: plan.dump(w.name),
+        ),
     output:
         text=layout.TEXT,
         record=layout.TEXT_RECORD,
@@ -28,12 +29,12 @@ rule extract:
     resources:
         **sizing.resources("extract"),
     params:
-        revision="r1",
-        files=lambda w: plan.files_state(w.name),
+        made=todo.stamp("extract"),
         resume=layout.resume("extract"),
-        ends=ENDS,
+        ends=layout.DOCUMENT_ENDS,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed extract \
             --language {wildcards.name:q} \
             --output {output.text:q} \
@@ -47,7 +48,10 @@ rule extract:
 
 rule collect:
     input:
-        files=lambda w: plan[w.name].files,
+        **todo.inputs(
+            "collect",
+            files=lambda w: plan[w.name].files,
+        ),
     output:
         text=layout.TEXT,
         record=layout.TEXT_RECORD,
@@ -62,12 +66,12 @@ rule collect:
     resources:
         **sizing.resources("collect"),
     params:
-        revision="r1",
-        files=lambda w: plan.files_state(w.name),
+        made=todo.stamp("collect"),
         reading=lambda w: [word for pair in plan[w.name].reading.items() for word in option(*pair)],
-        ends=ENDS,
+        ends=layout.DOCUMENT_ENDS,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed collect {params.reading:q} \
             --output {output.text:q} \
             --record {output.record:q} \
@@ -78,10 +82,13 @@ rule collect:
 
 rule tokenize:
     input:
-        text=layout.TEXT,
-        model=lambda w: plan.tokenizer_model(w.name),
+        **todo.inputs(
+            "tokenize",
+            text=layout.TEXT,
+            model=lambda w: plan.tokenizer_model(w.name),
+        ),
     output:
-        tokens=layout.TOKENS,
+        tokens=layout.WORK_TOKENS,
         record=layout.TOKENS_RECORD,
     log:
         "logs/{name}/tokenize.{db}.log",
@@ -93,12 +100,13 @@ rule tokenize:
     resources:
         **sizing.resources("tokenize"),
     params:
-        revision="r1",
+        made=todo.stamp("tokenize"),
         settings=lambda w: plan[w.name].tokenizer.model_dump_json(),
         model=lambda w: option("--model", plan.tokenizer_model(w.name)),
         resume=layout.resume("tokenize"),
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed tokenize {input.text:q} {params.model:q} \
             --settings {params.settings:q} \
             --output {output.tokens:q} \
@@ -108,9 +116,32 @@ rule tokenize:
         """
 
 
+rule unpack:
+    input:
+        **todo.inputs("unpack", tokens=lambda w: stored_as(plan[w.name].path(layout.TOKENS))),
+    output:
+        tokens=temp(layout.UNPACKED_TOKENS),
+    log:
+        "logs/{name}/unpack.log",
+    wildcard_constraints:
+        name=plan.matching(lambda source: True),
+    conda:
+        "../envs/alcembed.yaml"
+    resources:
+        **sizing.resources("download"),
+    shell:
+        """
+        job {log:q} alcembed unpack {input.tokens:q} \
+            --output {output.tokens:q}
+        """
+
+
 rule encode:
     input:
-        tokens=lambda w: plan.tokens(w.name),
+        **todo.inputs(
+            "encode",
+            tokens=lambda w: todo[w.name].files.tokens,
+        ),
     output:
         encoded=directory(layout.ENCODED),
     log:
@@ -123,12 +154,13 @@ rule encode:
     resources:
         **sizing.resources("encode"),
     params:
-        revision="r1",
+        made=todo.stamp("encode"),
         min_count=lambda w: plan[w.name].min_count,
         unseen=lambda w: plan.json(w.name, "unseen"),
-        ends=ENDS,
+        ends=lambda w: todo[w.name].files.document_ends,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed encode {input.tokens:q} \
             --min-count {params.min_count} \
             --unseen {params.unseen:q} \

@@ -4,13 +4,17 @@ from alcembed.installation import workflow_root
 from alcembed.workflow.software import glove_python
 
 # A trainer uses it only to refuse, at its start, a corpus too small to determine A.
-WEIGHTING = untracked(lambda w: plan[w.name].settings.alc.weighting)
+WEIGHTING = lambda w: plan[w.name].settings.alc.weighting
+ENGINE_TOKENS = lambda w: [todo[w.name].files.tokens for _ in plan[w.name].engine("fasttext").reads]
 
 
 rule train_fasttext:
     input:
-        encoded=layout.ENCODED,
-        tokens=lambda w: plan.tokens(w.name),
+        **todo.inputs(
+            "train_fasttext",
+            encoded=layout.ENCODED,
+            tokens=ENGINE_TOKENS,
+        ),
     output:
         trained=directory(layout.of_kind(layout.TRAINED, "fasttext")),
     log:
@@ -23,16 +27,17 @@ rule train_fasttext:
     resources:
         **sizing.resources("train_fasttext"),
     params:
-        revision="r1",
+        made=todo.stamp("train_fasttext"),
         settings=lambda w: plan.json(w.name, "fasttext"),
+        tokens=lambda w: option("--tokens", ENGINE_TOKENS(w)),
         weighting=WEIGHTING,
         resume=layout.resume("train_fasttext"),
         snapshot_seconds=sizing.snapshot_seconds,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed train_fasttext {input.encoded:q} \
-            --settings {params.settings:q} \
-            --tokens {input.tokens:q} \
+            --settings {params.settings:q} {params.tokens:q} \
             --weighting {params.weighting} \
             --output {output.trained:q} \
             --resume {params.resume:q} \
@@ -43,7 +48,10 @@ rule train_fasttext:
 
 rule count_cooccurrences:
     input:
-        encoded=layout.ENCODED,
+        **todo.inputs(
+            "count_cooccurrences",
+            encoded=layout.ENCODED,
+        ),
     output:
         cooccurrences=temp(directory(layout.COOCCURRENCES)),
     log:
@@ -56,12 +64,13 @@ rule count_cooccurrences:
     resources:
         **sizing.resources("count_cooccurrences"),
     params:
-        revision="r1",
+        made=todo.stamp("count_cooccurrences", recipe="train_glove"),
         window=lambda w: plan[w.name].settings.glove.window,
-        memory_mb=untracked(lambda w: sizing.counting_mb()),
+        memory_mb=lambda w: sizing.counting_mb(),
         resume=layout.resume("count_cooccurrences", in_scratch=True),
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed count_cooccurrences {input.encoded:q} \
             --window {params.window} \
             --memory-mb {params.memory_mb} \
@@ -73,8 +82,11 @@ rule count_cooccurrences:
 
 rule train_glove:
     input:
-        encoded=layout.ENCODED,
-        cooccurrences=layout.COOCCURRENCES,
+        **todo.inputs(
+            "train_glove",
+            encoded=layout.ENCODED,
+            cooccurrences=layout.COOCCURRENCES,
+        ),
     output:
         trained=directory(layout.of_kind(layout.TRAINED, "glove")),
     log:
@@ -89,13 +101,14 @@ rule train_glove:
     resources:
         **sizing.resources("train_glove"),
     params:
-        revision="r1",
+        made=todo.stamp("train_glove"),
         settings=lambda w: plan.json(w.name, "glove"),
         weighting=WEIGHTING,
         resume=layout.resume("train_glove"),
         snapshot_seconds=sizing.snapshot_seconds,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed train_glove {input.encoded:q} \
             --cooccurrences {input.cooccurrences:q} \
             --settings {params.settings:q} \
@@ -109,7 +122,10 @@ rule train_glove:
 
 rule train_glove_reference:
     input:
-        cooccurrences=layout.COOCCURRENCES,
+        **todo.inputs(
+            "train_glove",
+            cooccurrences=layout.COOCCURRENCES,
+        ),
     output:
         trained=directory(layout.of_kind(layout.TRAINED, "glove")),
     log:
@@ -124,12 +140,13 @@ rule train_glove_reference:
     resources:
         **sizing.resources("train_glove"),
     params:
-        revision="r1",
+        made=todo.stamp("train_glove"),
         settings=lambda w: plan.json(w.name, "glove"),
-        python=untracked(lambda w: glove_python()),
-        script=untracked(lambda w: workflow_root() / plan[w.name].engine("glove").script),
+        python=lambda w: glove_python(),
+        script=lambda w: workflow_root() / plan[w.name].engine("glove").script,
     shell:
         """
+        stamp {params.made:q}
         job {log:q} {params.python:q} {params.script:q} \
             --cooccurrences {input.cooccurrences:q} \
             --settings {params.settings:q} \

@@ -1,13 +1,13 @@
 # Needs the published models and their encoded corpus. Makes validation.json.
 
-from pathlib import Path
-
 
 rule validate:
     input:
-        models=lambda w: plan.published(w.name),
-        encoded=layout.ENCODED,
-        score_files=lambda w: plan[w.name].settings.validation.score_files,
+        **todo.inputs(
+            "validate",
+            released=lambda w: todo.released(w.name),
+            encoded=layout.ENCODED,
+        ),
     output:
         validation=report(
             layout.VALIDATION,
@@ -24,11 +24,12 @@ rule validate:
     resources:
         **sizing.resources("validate"),
     params:
-        revision="r1",
+        made=todo.stamp("validate"),
         settings=lambda w: plan.json(w.name, "validation"),
-        folders=lambda w, input: [Path(mark).parent for mark in input.models],
+        folders=lambda w: [plan[w.name].path(layout.MODEL, kind) for kind in todo[w.name].models],
     shell:
         """
+        stamp {params.made:q}
         job {log:q} alcembed validate {params.folders:q} \
             --encoded {input.encoded:q} \
             --settings {params.settings:q} \

@@ -86,7 +86,9 @@ def main() -> None:
     scratch.mkdir(parents=True)
     np.save(scratch / "vectors.npy", model.word_vectors.astype(np.float32))
     (scratch / "training.json").write_text(json.dumps(record, indent=2))
-    (scratch / FOLDER_MARK).write_text("\n".join(WRITTEN))
+    (scratch / FOLDER_MARK).write_text(
+        json.dumps({n: (scratch / n).stat().st_size for n in WRITTEN})
+    )
     for path in scratch.iterdir():
         with path.open("rb") as file:
             os.fsync(file.fileno())

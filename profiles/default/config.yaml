@@ -3,9 +3,10 @@
 # One language's failure does not stop the others.
 keep-going: true
 # After a kill, the same command goes on. The workflow takes a lock of its own, which dies with it.
-rerun-incomplete: true
 nolock: true
-# Turning conda on or off is no reason to train again.
-rerun-triggers: [code, input, mtime, params]
+# What is made again is decided from what the outputs say they were made from, and not from
+# Snakemake's notes. This is the least that Snakemake accepts, and it finds nothing to compare.
+rerun-triggers: [mtime]
+ignore-incomplete: true
 # The default scheduler starts a solver for every choice of jobs.
 scheduler: greedy

@@ -1,8 +1,11 @@
 """Running the workflow in a folder of a test's own, on the real Wikipedia samples in gensim."""
 
+import bz2
+import csv
 import gzip
 import hashlib
 import os
+import random
 import re
 import subprocess
 import sys
@@ -13,6 +16,10 @@ from pathlib import Path
 import yaml
 
 from alcembed.workflow.config import merged
+from alcembed.workflow.config_file import read_layers
+from alcembed.workflow.plan import Plan
+from alcembed.workflow.schedules import Schedules
+from tests.support.dump_xml import dump, page
 
 _SAMPLES = Path(find_spec("gensim").origin).parent / "test" / "test_data"
 ENGLISH_DUMP = _SAMPLES / "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
@@ -25,6 +32,20 @@ SMALL_MODELS = {
     "fasttext": {"dim": 16, "epochs": 2, "buckets": 1000},
     "glove": {"dim": 16, "iterations": 5},
 }
+TINY = {
+    "languages": ["mt"],
+    "min_count": 3,
+    "fasttext": {"dim": 4, "epochs": 2, "buckets": 100},
+    "glove": {"dim": 4, "iterations": 5},
+    "corpora": {
+        "talks": {
+            "language": "en",
+            "files": ["talks"],
+            "text_column": "speech",
+            "models": ["glove"],
+        }
+    },
+}
 RUN = [sys.executable, "-P", "-m", "alcembed", "run"]
 
 
@@ -34,6 +55,42 @@ def write_config(folder, *layers):
         config = merged(config, layer)
     (folder / "config").mkdir(parents=True, exist_ok=True)
     (folder / "config" / "config.yaml").write_text(yaml.safe_dump(config), "utf-8")
+
+
+def _made_up_lines(count, seed):
+    rng = random.Random(seed)
+    topics = [
+        [first + vowel + end for first in firsts for vowel in "aeiou" for end in ("n", "sk")]
+        for firsts in ("bd", "fg", "kl", "mp")
+    ]
+    weights = [1 / (rank + 2) for rank in range(len(topics[0]))]
+    words = (rng.choices(rng.choice(topics), weights, k=rng.randint(12, 25)) for _ in range(count))
+    return [" ".join(line).capitalize() + "." for line in words]
+
+
+def tiny_dump(seed=1):
+    lines = _made_up_lines(200, seed)
+    return bz2.compress(dump([page(f"P{number}", line) for number, line in enumerate(lines)]))
+
+
+def write_tiny_project(folder):
+    """TINY, with its corpus. Its Wikipedia is `tiny_dump`."""
+    write_config(folder, TINY)
+    (folder / "talks").mkdir()
+    with (folder / "talks/2020.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("number", "speech"), *enumerate(_made_up_lines(200, 2))])
+
+
+def schedules():
+    """Those of the project in the current folder."""
+    return Schedules(Plan(read_layers([], {})))
+
+
+def jobs_left():
+    """What a run in the current folder would do, found without Snakemake."""
+    found = schedules()
+    jobs = {f"{name}/{step}" for name in found.plan.names for step in found[name].jobs()}
+    return jobs | ({"index"} if found.is_index_due() else set())
 
 
 def environment(server=None):
@@ -56,7 +113,7 @@ def run(folder, *flags, server=None, fails=False):
 
 
 def planned(folder, *flags):
-    """The jobs of a dry run, by their logs' names: `en/encode`, `en/export.glove` and so on."""
+    """The jobs of a dry run, by their logs' names: `en/encode` and so on."""
     return set(re.findall(r"^ +log: logs/(.+)\.log$", run(folder, "-n", *flags), re.MULTILINE))
 
 

@@ -12,7 +12,6 @@ from alcembed import Model
 from alcembed.errors import AlcembedError
 from alcembed.installation import workflow_root
 from alcembed.text.tokenizer import Tokenizer
-from alcembed.workflow import layout
 from alcembed.workflow.config import Config, CorpusSettings
 from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.plan import Plan
@@ -86,7 +85,15 @@ def test_an_override_changes_one_setting_of_one_language():
     assert [plan[name].min_count for name in plan.names] == [50, 10, 10]
     assert [plan[name].tokenizer.name for name in plan.names] == ["whitespace", "icu", "whitespace"]
     assert [plan[name].dump for name in plan.names] == ["2026-11-01", "2026-11-01", None]
-    assert plan.published("talk") == ["results/talk/glove/.published"]
+    assert plan["talk"].settings.models == ["glove"]
+
+
+@pytest.mark.parametrize(
+    ("top", "own"), [("icu", "{script: simplified}"), ("{script: simplified}", "icu")]
+)
+def test_the_short_form_of_tokenizer_is_inherited_key_by_key(top, own):
+    plan = plan_of(f"languages: zh\ntokenizer: {top}\noverrides: {{zh: {{tokenizer: {own}}}}}")
+    assert (plan["zh"].tokenizer.name, plan["zh"].tokenizer.script) == ("icu", "simplified")
 
 
 def test_a_wikipedia_outside_the_table_is_read_from_a_pattern_in_page_order():
@@ -105,14 +112,6 @@ def test_the_command_line_is_laid_over_the_file_and_decides_what_to_train():
     assert plan_of(content, languages="it,no").names == ["it", "no"]
     Path("other.yaml").write_text("corpora: {mine: {language: de, files: a.txt}}")
     assert plan_of(content, [Path("other.yaml")]).names == ["mine"]
-
-
-def test_an_edit_inside_an_input_folder_changes_its_state():
-    Path("texts").mkdir()
-    plan = plan_of("corpora: {talk: {language: en, files: texts}}")
-    before = plan.files_state("talk")
-    Path("texts/new.txt").write_text("more")
-    assert plan.files_state("talk") != before
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -169,13 +168,6 @@ def test_a_file_name_that_snakemake_would_misread_is_refused():
 def test_a_folder_without_a_config_is_told_about_init():
     with pytest.raises(AlcembedError, match="alcembed init"):
         read_layers([], {})
-
-
-def test_a_sweep_reuses_the_main_run():
-    plan = plan_of("languages: mt\nmin_count: 10\nvalidation: {sweep_min_counts: [5, 10, 5]}")
-    assert plan.in_sweep("mt", layout.ENCODED) == ["work/mt/sweep/5/encoded", "work/mt/encoded"]
-    trained = plan.in_sweep("mt", layout.TRAINED)
-    assert trained[:2] == ["work/mt/sweep/5/fasttext", "work/mt/sweep/5/glove"]
 
 
 def test_sections_can_be_shared_by_anchors():

@@ -29,7 +29,7 @@ CONFIG = SMALL_MODELS | {"languages": ["en"], "min_count": 10, "snapshot_minutes
 FLAGS = ["--cores", "1", "--retries", "9"]
 STAGES = {
     *("resolve_dump", "download", "extract", "tokenize", "encode", "count_cooccurrences"),
-    *("train_fasttext", "train_glove", "fit_transform", "export", "validate", "report", "index"),
+    *("train_fasttext", "train_glove", "fit_transform", "release", "validate", "report", "index"),
 }
 KILLS_PER_STAGE = 2
 

@@ -1,6 +1,6 @@
-"""One small run of the whole workflow, and what each kind of change then re-runs."""
+"""Runs of the whole workflow. test_schedules.py has what each event makes a run do."""
 
-import json
+import gzip
 import os
 import shutil
 import subprocess
@@ -8,194 +8,143 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 
+import alcembed
 from alcembed.installation import workflow_root
 from alcembed.model.folder import ModelFolder
 from alcembed.runtime.files import read_record
 from tests.support.dump_server import MONTHS, dump_server
 from tests.support.workflow import (
-    NEWS,
     SMALL_ENGLISH_DUMP,
-    SMALL_MODELS,
+    TINY,
+    jobs_left,
     planned,
+    results_digest,
     run,
+    tiny_dump,
     write_config,
 )
 
-# The quote, the semicolon and the dollar must reach the stage as they are.
-NEWS_FILE = "it's $HOME; é.txt"
-CONFIG = SMALL_MODELS | {
-    "languages": ["en"],
-    "corpora": {"news": {"language": "en", "files": [NEWS_FILE], "models": ["fasttext"]}},
-}
-
-VALIDATE = {"validate", "report"}
-FIT_FASTTEXT = {"fit_transform.fasttext", "export.fasttext"} | VALIDATE
-FIT_GLOVE = {"fit_transform.glove", "export.glove"} | VALIDATE
-FASTTEXT = {"train_fasttext"} | FIT_FASTTEXT
-GLOVE = {"count_cooccurrences", "train_glove"} | FIT_GLOVE
-ENCODE = {"encode"} | FASTTEXT | GLOVE
-TOKENIZE = {"tokenize.enwiki"} | ENCODE
-DOWNLOAD = {"download", "extract"} | TOKENIZE
-COLLECT = {"collect", "tokenize.news", "encode"} | FASTTEXT
-
-
-def jobs(en=(), news=()):
-    named = {f"en/{job}" for job in en} | {f"news/{job}" for job in news}
-    return named | ({"index"} if "report" in {*en, *news} else set())
-
-
-@pytest.fixture(scope="module")
-def server():
-    with dump_server() as server:
-        server.publish("enwiki", [SMALL_ENGLISH_DUMP.read_bytes()])
-        yield server
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory, server):
-    folder = tmp_path_factory.mktemp("a projéct")
-    shutil.copy(NEWS, folder / NEWS_FILE)
-    write_config(folder, CONFIG)
-    run(folder, server=server)
-    return folder
-
-
-@pytest.fixture
-def project(finished, tmp_path):
-    return Path(shutil.copytree(finished, tmp_path / "copy"))
-
 
 def test_a_run_publishes_the_authors_files_and_keeps_no_temporary_ones(finished):
-    assert {path.name for path in (finished / "results" / "en").iterdir()} == {
-        "enwiki_ppfinal.txt",
+    assert {path.name for path in (finished / "results" / "mt").iterdir()} == {
         "fasttext",
-        "fasttext_transform_enwiki_3.rds",
-        "fasttext_vectors_enwiki.vec",
+        "fasttext_transform_mtwiki_3.rds",
+        "fasttext_vectors_mtwiki.vec",
         "glove",
-        "glove_transform_enwiki_3.rds",
-        "glove_vectors_enwiki.txt",
+        "glove_transform_mtwiki_3.rds",
+        "glove_vectors_mtwiki.txt",
+        "made_from",
+        "mtwiki_ppfinal.txt",
         "report.html",
         "validation.json",
     }
-    assert ModelFolder.open(finished / "results/en/glove").record["dump_date"] == MONTHS[1]
-    assert "australia" in ModelFolder.open(finished / "results/news/fasttext").vocabulary.ids
+    assert ModelFolder.open(finished / "results/mt/glove").record["dump_date"] == MONTHS[1]
     assert (finished / "results" / "index.html").exists()
     assert not [path for path in (finished / "work/scratch").rglob("*") if path.is_file()]
-    assert "paragraphs" in (finished / "logs/en/extract.log").read_text()
+    assert (finished / "results/mt/mtwiki_ppfinal.txt").stat().st_nlink == 1
+    assert "paragraphs" in (finished / "logs/mt/extract.log").read_text()
 
 
-def for_english(**settings):
-    return {"overrides": {"en": settings}}
+def test_snakemake_finds_nothing_to_do_in_a_copy(any_project):
+    assert "Nothing to be done" in run(any_project)
 
 
-def for_news(**settings):
-    return {"corpora": {"news": settings}}
-
-
-# Each case changes the two sources in different ways, which halves the number of dry runs.
-CHANGES = {
-    "how, not what": (
-        {
-            "download": {
-                "origin": "http://127.0.0.1:9",
-                "mirror": "http://127.0.0.1:9",
-                "contact": "Jo O'Neil <jo@example.org>",
-            },
-            "scratch": "elsewhere",
-            "cooccurrence_memory_mb": 100,
-            "snapshot_minutes": 1,
-            "cluster": {"account": "a", "partition": "p", "max_threads": 1, "download_on": "nodes"},
-            "dump": MONTHS[1],
-            "alc": {"window": 5},
-        },
-        set(),
-    ),
-    "fasttext, and a model that is not trained": (
-        for_english(fasttext={"window": 10, "negatives": 5}) | for_news(glove={"dim": 8}),
-        jobs(en=FASTTEXT),
-    ),
-    "glove, and alc.window": (
-        for_english(glove={"x_max": 10}) | for_news(alc={"window": 6}),
-        jobs(en=GLOVE, news=FIT_FASTTEXT),
-    ),
-    "alc.weighting": ({"alc": {"weighting": 4}}, jobs(FIT_FASTTEXT | FIT_GLOVE, FIT_FASTTEXT)),
-    "min_count, and validation": (
-        for_english(min_count=4) | for_news(validation={"neighbors": 3}),
-        jobs(en=ENCODE, news=VALIDATE),
-    ),
-    "tokenizer, and text_column": (
-        for_english(tokenizer="icu") | for_news(text_column="body"),
-        jobs(en=TOKENIZE, news=COLLECT),
-    ),
-    "dump, and models": (
-        {"dump": MONTHS[2]} | for_news(models=["fasttext", "glove"]),
-        jobs(en={f"resolve_dump.{MONTHS[2]}"} | DOWNLOAD, news=GLOVE),
-    ),
-    "dump_files, and fasttext_bin": (
-        for_english(dump_files=[str(SMALL_ENGLISH_DUMP)]) | for_news(fasttext_bin=True),
-        jobs(en={"extract"} | TOKENIZE, news={"export_bin.news"}),
-    ),
-    "engines": (
-        for_english(glove={"engine": "reference"}) | for_news(fasttext={"engine": "reference"}),
-        jobs(en=GLOVE - {"train_glove"} | {"train_glove_reference"}, news=FASTTEXT),
-    ),
-}
-
-
-@pytest.mark.parametrize(("change", "expected"), CHANGES.values(), ids=CHANGES)
-def test_a_setting_reruns_only_what_it_affects(project, change, expected):
-    write_config(project, CONFIG, change)
+def test_snakemake_plans_the_jobs_of_the_schedule(project):
+    talks = {"models": ["fasttext", "glove"], "fasttext_bin": True}
+    mt = {"tokenizer": "icu", "glove": {"engine": "reference"}}
+    write_config(project, TINY, {"overrides": {"mt": mt}, "corpora": {"talks": talks}})
+    spellings = {"tokenize": "tokenize.mtwiki", "export_bin": "export_bin.talks"}
+    expected = {job.replace("mt/train_glove", "mt/train_glove_reference") for job in jobs_left()}
+    for step, log in spellings.items():
+        expected = {job.replace(step, log) for job in expected}
     assert planned(project) == expected
 
 
-def test_a_deleted_result_and_an_input_swapped_for_an_older_file_are_noticed(project):
-    (project / "results/en/glove_transform_enwiki_3.rds").unlink()
-    (project / NEWS_FILE).write_text("Other news.")
-    os.utime(project / NEWS_FILE, (0, 0))
-    assert planned(project) == jobs(en={"export.glove"} | VALIDATE, news=COLLECT)
+def test_a_forced_run_resolves_the_date_in_the_config(project):
+    write_config(project, TINY, {"dump": MONTHS[1]})
+    jobs = planned(project, "--forceall")
+    assert {job for job in jobs if "resolve" in job} == {f"mt/resolve_dump.{MONTHS[1]}"}
+    assert {"mt/download", "mt/train_fasttext", "talks/collect", "index"} <= jobs
 
 
-def test_latest_stays_as_recorded_until_a_refresh_finds_a_newer_dump(project, server):
-    run(project, "refresh", server=server)
-    assert planned(project) == set()
+def test_latest_stays_as_recorded_until_a_refresh_finds_a_newer_dump(project):
     with dump_server() as later:
-        later.publish("enwiki", [SMALL_ENGLISH_DUMP.read_bytes()], date=MONTHS[0])
+        later.publish("mtwiki", [tiny_dump(seed=2)], date=MONTHS[0])
         run(project, "refresh", server=later)
-    assert json.loads((project / "work/en/manifest.latest.json").read_text())["date"] == MONTHS[0]
-    assert planned(project) == jobs(en=DOWNLOAD)
+    assert read_record(project / "work/mt/manifest.latest.json")["date"] == MONTHS[0]
+    assert "mt/download" in jobs_left()
 
 
-def test_new_vectors_replace_the_former_set_whole_and_a_failure_leaves_it_alone(project):
-    results = project / "results"
-    english = ModelFolder.open(results / "en/fasttext").record
-    former = np.array(ModelFolder.open(results / "news/fasttext").vectors)
-    write_config(project, CONFIG, for_english(min_count=10**6) | for_news(min_count=5))
+def test_the_first_releases_results_alone_serve_for_exports_and_a_new_fit(old_project):
+    before = results_digest(old_project)
+    embedded = alcembed.load("results/mt").embed(["Ban ben bin bon."], "bin")
+    shutil.rmtree("work")
+    Path("results/mt/fasttext_vectors_mtwiki.vec").unlink()
+    Path("results/mt/glove_transform_mtwiki_3.rds").unlink()
+    tokens = Path("results/talks/talks_ppfinal.txt")
+    Path(f"{tokens}.gz").write_bytes(gzip.compress(tokens.read_bytes()))
+    tokens.unlink()
+    write_config(old_project, TINY, {"corpora": {"talks": {"alc": {"window": 2}}}})
+    output = run(old_project)
+
+    assert "talks: fit_transform.glove runs again, because alc.window changed" in output
+    assert "rule train" not in output and jobs_left() == set()
+    changed = {name for name, _ in before.items() ^ results_digest(old_project).items()}
+    assert changed == {str(tokens), "results/talks/glove_transform_talks_3.rds"}
+    assert np.array_equal(alcembed.load("results/mt").embed(["Ban ben bin bon."], "bin"), embedded)
+
+
+def test_a_corpus_that_cannot_be_made_again_stops_the_run_in_one_line(old_project):
+    shutil.rmtree("work")
+    Path("results/mt/mtwiki_ppfinal.txt").unlink()
+    Path("results/mt/validation.json").unlink()
+    last_line = run(old_project, fails=True).splitlines()[-1]
+    assert last_line.startswith("error: mt: ") and "`alcembed rebuild mt`" in last_line
+
+
+def test_a_new_set_replaces_the_former_whole_and_a_failure_leaves_it_alone(project):
+    results, before = project / "results", results_digest(project)
+    # The quote, the semicolon and the dollar must reach the stage as they are.
+    other = Path("it's $HOME; é.csv")
+    other.write_text(Path("talks/2020.csv").read_text().replace("an", "at"))
+    talks = {"files": [str(other)], "min_count": 5}
+    mt = {"tokenizer": "icu", "models": ["glove"], "glove": {"dim": 2000}}
+    write_config(project, TINY, {"overrides": {"mt": mt}, "corpora": {"talks": talks}})
+    tokens = (results / "mt/mtwiki_ppfinal.txt").stat().st_ino
     output = run(project, "vectors", fails=True)
 
     summary = output[output.index("job(s) failed") :]
-    assert "en: encode: " in summary and "min count" in summary.replace("_", " ")
-    assert "log: logs/en/encode.log" in summary and "news:" not in summary
-    assert ModelFolder.open(results / "en/fasttext").record == english
-    assert [path.name for path in results.glob("news/*.rds")] == ["fasttext_transform_news_5.rds"]
-    (aside,) = results.glob("news/superseded/*")
-    assert (aside / "fasttext_transform_news_3.rds").exists()
-    assert np.array_equal(ModelFolder.open(aside / "fasttext").vectors, former)
+    assert "mt: train_glove: " in summary and "too small" in summary
+    assert "log: logs/mt/train_glove.log" in summary and "talks:" not in summary
+    assert (results / "mt/mtwiki_ppfinal.txt").stat().st_ino == tokens
+    assert (results / "mt/report.html").exists()
+
+    assert [path.name for path in results.glob("talks/*.rds")] == ["glove_transform_talks_5.rds"]
+    assert not [
+        *results.glob("talks/*.html"),
+        *results.glob("talks/*.json"),
+        *results.glob("*.html"),
+    ]
+    (aside,) = results.glob("talks/superseded/*")
+    assert (aside / "report.html").exists() and (aside / "talks_ppfinal.txt").exists()
+    assert ModelFolder.open(aside / "glove").record["min_count"] == 3
+
+    write_config(project, TINY, {"corpora": {"talks": talks}})
+    assert jobs_left() == {"talks/validate", "talks/report", "index"}
+    assert {item for item in before.items() if "/mt/" in item[0]} < results_digest(project).items()
 
 
-def test_a_sweep_reuses_the_tokens(project):
-    write_config(project, CONFIG, {"validation": {"sweep_min_counts": [2, 6]}})
-    stages = ["encode", "train_fasttext", "fit_transform.fasttext"]
-    expected = {f"sweep/{count}/{stage}" for count in (2, 6) for stage in stages}
-    assert planned(project, "results/news/sweep.html") == jobs(
-        news=expected | {"compare_min_counts"}
-    )
-    run(project, "results/news/sweep.html")
-    low, high = read_record(project / "results/news/sweep.json")["runs"]
-    assert (low["corpus"]["min_count"], high["corpus"]["min_count"]) == (2, 6)
-    cosine = high["reconstruction"]["fasttext"]["mean_cosine"]
-    assert f"{cosine:.3f}" in (project / "results/news/sweep.html").read_text("utf-8")
+def test_a_sweep_reuses_the_tokens_and_the_main_run_and_stays_finished(project):
+    write_config(project, TINY, {"validation": {"sweep_min_counts": [3, 6, 3]}})
+    run(project, "results/talks/sweep.html")
+    assert [path.name for path in project.glob("work/talks/sweep/*")] == ["6"]
+    low, high = read_record(project / "results/talks/sweep.json")["runs"]
+    assert (low["corpus"]["min_count"], high["corpus"]["min_count"]) == (3, 6)
+    cosine = high["reconstruction"]["glove"]["mean_cosine"]
+    assert f"{cosine:.3f}" in (project / "results/talks/sweep.html").read_text("utf-8")
+    shutil.rmtree("work")
+    assert planned(project, "results/talks/sweep.html") == set()
 
 
 def test_all_languages_are_planned_offline_without_numba(tmp_path):

@@ -151,3 +151,26 @@ def export_bin(
     from alcembed.model.fasttext_bin import export_bin
 
     export_bin(model, trained, output)
+
+
+@app.command("release", rich_help_panel=STAGES)
+def release(
+    name: Annotated[str, typer.Argument(help="The language or corpus.")],
+    threads: Threads,
+    tokens_only: Annotated[bool, typer.Option("--tokens-only", help="Leave the models.")] = False,
+) -> None:
+    """Put into results/, all at once, what the run in this folder has made for one source."""
+    from alcembed.workflow.release import release
+
+    release(name, tokens_only, threads)
+
+
+@app.command("unpack", rich_help_panel=STAGES)
+def unpack(
+    tokens: Annotated[Path, typer.Argument(exists=True, help="A compressed file of tokens.")],
+    output: OutputFile,
+) -> None:
+    """Write a plain copy of tokens that were compressed, for `encode` to read."""
+    from alcembed.runtime.compressed import unpack
+
+    unpack(tokens, output)

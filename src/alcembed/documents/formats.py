@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Literal, TextIO, cast, get_args
 
 from alcembed.errors import AlcembedError
-from alcembed.runtime.compressed import open_bytes
+from alcembed.runtime.compressed import COMPRESSIONS, open_bytes
 
 Prose = Literal["text", "word", "pdf"]
 Table = Literal["delimited", "excel", "json", "parquet", "feather", "r", "stata", "spss"]
 Format = Prose | Table | Literal["parlamint"]
 
-COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 _SUFFIXES: dict[Format, str] = {
     "text": ".txt .md",
     "delimited": ".csv .tsv .tab",

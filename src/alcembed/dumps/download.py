@@ -1,7 +1,6 @@
 """Downloading the parts that a manifest lists, each checked against its hash."""
 
 import errno
-import shutil
 from pathlib import Path
 
 import httpx
@@ -15,6 +14,7 @@ from alcembed.runtime.files import (
     Record,
     atomic_folder,
     clear_resume_folder,
+    link_or_copy,
     require_replaceable_folder,
     sha256_of,
 )
@@ -38,7 +38,7 @@ def download(
         _fetch_all(manifest, settings, files)
         with atomic_folder(output) as folder:
             for name, file in files.items():
-                _link_or_copy(file, folder / name)
+                link_or_copy(file, folder / name)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -49,13 +49,6 @@ def download(
     for file in files.values():
         file.unlink(missing_ok=True)
     clear_resume_folder(resume)
-
-
-def _link_or_copy(source: Path, target: Path) -> None:
-    try:
-        target.hardlink_to(source)
-    except OSError:  # another disk, or one without links
-        shutil.copyfile(source, target)
 
 
 def _fetch_all(manifest: Record, settings: DownloadSettings, files: dict[str, Path]) -> None:

@@ -1,7 +1,9 @@
 """Publishing vectors and their A as one unit, since either is nonsense beside another's."""
 
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -10,8 +12,9 @@ from pathlib import Path
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.model import folder as model_folder
 from alcembed.model import rds
-from alcembed.model.result_names import bin_name, transform_name, vectors_name
+from alcembed.model.result_names import SUPERSEDED, bin_name, export_names
 from alcembed.model.vector_export import write_text_vectors
+from alcembed.runtime.compressed import stored_as
 from alcembed.runtime.files import (
     Record,
     move_into_place,
@@ -41,33 +44,66 @@ class ExportInputs:
 def export(
     kind: Kind, database: str, sources: ExportInputs, results: Path, threads: int = 1
 ) -> None:
+    with staging_folder(results, kind) as staging:
+        names = write_set(kind, database, sources, staging, threads)
+        model_bin = results.glob(bin_name(database) + "*") if kind == "fasttext" else []
+        supersede(results, [*files_of(kind, database, results), *model_bin], kind)
+        for name in names:
+            move_into_place(staging / name, results / name)
+
+
+@contextmanager
+def staging_folder(results: Path, label: str) -> Iterator[Path]:
+    """On the disk of `results`, from which a file gets there in no time."""
+    staging = results / f".partial.{label}"
+    remove(staging)
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+    finally:
+        remove(staging)
+
+
+def write_set(
+    kind: Kind,
+    database: str,
+    sources: ExportInputs,
+    folder: Path,
+    threads: int = 1,
+    history: Record | None = None,
+) -> list[str]:
+    """Write a model folder and its exports, and name them. `history` goes into model.json.
+
+    A is named last, and `files_of` has it first, so that no moment has it beside other vectors.
+    """
     corpus = EncodedCorpus.open(sources.encoded)
     vectors = model_folder.open_vectors_of(corpus, sources.trained)
     transform = model_folder.read_transform(sources.transform, vectors)
+    record = _describe(kind, database, sources, corpus) | (history or {})
+    text, matrix = export_names(kind, database, corpus.record["min_count"])
+    (folder / kind).mkdir()
+    with ThreadPoolExecutor(1) as pool:
+        copies = pool.submit(_copy_arrays, folder / kind, kind, sources, corpus)
+        words, header = corpus.vocabulary.words, kind == "fasttext"
+        write_text_vectors(folder / text, words, vectors, header, threads)
+        rds.write_matrix(folder / matrix, transform)
+        record["checksums"] = copies.result() | {matrix: sha256_of(folder / matrix)}
+    record["bytes"] = {path.name: path.stat().st_size for path in sorted((folder / kind).iterdir())}
+    write_record(folder / kind / model_folder.RECORD_FILE, record)
+    return [kind, text, matrix]
 
-    staging = results / f".partial.{kind}"
-    remove(staging)
-    (staging / kind).mkdir(parents=True)
-    # A comes last and leaves first, so that no moment has it beside other vectors.
-    names = [
-        kind,
-        vectors_name(kind, database),
-        transform_name(kind, database, corpus.record["min_count"]),
-    ]
-    try:
-        with ThreadPoolExecutor(1) as pool:
-            copies = pool.submit(_copy_arrays, staging / kind, kind, sources, corpus)
-            words, header = corpus.vocabulary.words, kind == "fasttext"
-            write_text_vectors(staging / names[1], words, vectors, header, threads)
-            rds.write_matrix(staging / names[2], transform)
-            checksums = copies.result() | {names[2]: sha256_of(staging / names[2])}
-        record = _describe(kind, database, sources, corpus) | {"checksums": checksums}
-        write_record(staging / kind / model_folder.RECORD_FILE, record)
-        _supersede(results, kind)
-        for name in names:
-            move_into_place(staging / name, results / name)
-    finally:
-        remove(staging)
+
+def write_missing_exports(published: Path, folder: Path, threads: int = 1) -> list[str]:
+    """Write, from a model folder alone, the exports that no longer stand beside it."""
+    model = model_folder.ModelFolder.open(published)
+    record, header = model.record, model.record["kind"] == "fasttext"
+    text, matrix = names = export_names(record["kind"], record["database"], record["min_count"])
+    missing = [name for name in names if not stored_as(published.with_name(name))]
+    if text in missing:
+        write_text_vectors(folder / text, model.vocabulary.words, model.vectors, header, threads)
+    if matrix in missing:
+        rds.write_matrix(folder / matrix, model.transform)
+    return missing
 
 
 def _copy_arrays(folder: Path, kind: Kind, sources: ExportInputs, corpus: EncodedCorpus) -> Record:
@@ -103,17 +139,19 @@ def _describe(kind: Kind, database: str, sources: ExportInputs, corpus: EncodedC
     }
 
 
-def _supersede(results: Path, kind: Kind) -> None:
-    """Move this model's former files, under any min count, into a folder of their own."""
-    patterns = [transform_name(kind, "*", "*"), vectors_name(kind, "*"), kind]
-    if kind == "fasttext":
-        patterns.append(bin_name("*"))
-    found = [path for pattern in patterns for path in results.glob(pattern)]
-    # Snakemake makes the model's folder ahead of the first export, and an empty one is replaced.
-    former = [path for path in found if not path.is_dir() or any(path.iterdir())]
+def files_of(kind: Kind, database: str, results: Path) -> list[Path]:
+    """A model's folder and its exports, under any min count and compressed or not."""
+    patterns = [f"{name}*" for name in reversed(export_names(kind, database, "*"))]
+    return [path for pattern in [*patterns, kind] for path in results.glob(pattern)]
+
+
+def supersede(results: Path, paths: list[Path], label: str) -> None:
+    """Move those of `paths` that exist into a folder of their own."""
+    former = [path for path in paths if path.is_file() or any(path.glob("*"))]
     if former:
-        aside = results / "superseded" / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}-{kind}"
-        aside.mkdir(parents=True)
+        aside = results / SUPERSEDED / f"{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}-{label}"
         for path in former:
-            path.replace(aside / path.name)
-        log(f"The former {kind} files are now in {aside}")
+            target = aside / path.relative_to(results)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+        log(f"The former files are now in {aside}")

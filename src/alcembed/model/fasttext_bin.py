@@ -18,6 +18,7 @@ from alcembed.model.folder import (
 from alcembed.model.ngrams import ngram_buckets
 from alcembed.model.subwords import SubwordVectors
 from alcembed.runtime.files import atomic
+from alcembed.runtime.progress import log
 
 _MAGIC, _VERSION = 793712314, 12
 _NEGATIVE_SAMPLING, _SKIPGRAM, _WORD_NGRAMS, _RATE_UPDATES, _NOT_PRUNED = 2, 2, 1, 100, -1
@@ -39,7 +40,16 @@ def export_bin(model_folder: Path, trained: Path, output: Path) -> None:
         for start in range(0, subwords.settings.buckets, _BLOCK_ROWS):
             file.write(_bucket_rows(subwords, start).data)
         _write_matrix_header(file, words, dim)
-        file.write(np.load(trained / OUTPUTS_FILE).data)
+        file.write(_output_rows(trained, model).data)
+
+
+def _output_rows(trained: Path, model: ModelFolder) -> Vectors:
+    if (trained / OUTPUTS_FILE).exists():
+        return np.load(trained / OUTPUTS_FILE)
+    log(
+        f"{trained} has no output weights, so the .bin has zeros there. No word's vector uses them."
+    )
+    return np.zeros_like(model.vectors)
 
 
 def _write_header(file: BinaryIO, model: ModelFolder, subwords: SubwordVectors) -> None:

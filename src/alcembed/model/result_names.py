@@ -3,6 +3,7 @@
 from alcembed.settings import Kind
 
 REPORT_FILE = "report.html"
+SUPERSEDED = "superseded"
 
 
 def vectors_name(kind: Kind, database: str) -> str:
@@ -11,6 +12,10 @@ def vectors_name(kind: Kind, database: str) -> str:
 
 def transform_name(kind: Kind, database: str, min_count: int | str) -> str:
     return f"{kind}_transform_{database}_{min_count}.rds"
+
+
+def export_names(kind: Kind, database: str, min_count: int | str) -> tuple[str, str]:
+    return vectors_name(kind, database), transform_name(kind, database, min_count)
 
 
 def bin_name(database: str) -> str:

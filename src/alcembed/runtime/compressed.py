@@ -6,6 +6,25 @@ from pathlib import Path
 from typing import BinaryIO
 
 from alcembed.errors import AlcembedError
+from alcembed.runtime.files import atomic
+
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
+
+
+def stored_as(path: Path) -> Path | None:
+    """The file, or else the user's compressed copy of it."""
+    return next(filter(Path.exists, [path, *(Path(f"{path}{s}") for s in COMPRESSIONS)]), None)
+
+
+def unpack(path: Path, output: Path) -> None:
+    with atomic(output) as scratch, scratch.open("wb") as file:
+        file.writelines(_blocks(path))
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """A generator, so that a failure to write does not count as damage."""
+    with open_bytes(path) as (content, _):
+        yield from iter(lambda: content.read(1 << 22), b"")
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from alcembed.errors import AlcembedError
 
 Record = dict[str, Any]
 
-# It lists the names that alcembed wrote in the folder.
+# It has the size of each file that alcembed wrote in the folder. Those of 0.1.0 are empty.
 FOLDER_MARK = ".alcembed"
 _LEFT_BY_TOOLS = {FOLDER_MARK, ".snakemake_timestamp", ".DS_Store"}
 
@@ -85,13 +85,25 @@ def atomic(path: Path) -> Iterator[Path]:
         yield scratch
 
 
+def _written_in(folder: Path) -> dict[str, int]:
+    return json.loads((folder / FOLDER_MARK).read_bytes() or "{}")
+
+
+def is_whole(path: Path) -> bool:
+    """Whether a file exists, or a folder still has all that `atomic_folder` wrote in it."""
+    with suppress(OSError, ValueError):
+        written = _written_in(path).items() if path.is_dir() else []
+        return path.exists() and all((path / name).lstat().st_size == n for name, n in written)
+    return False
+
+
 def require_replaceable_folder(path: Path) -> None:
     """Only a folder with nothing but what `atomic_folder` wrote may make way for another."""
     mark = path / FOLDER_MARK
     ours = path.is_dir() and (mark.exists() or not any(path.iterdir()))
     if (path.exists() and not ours) or not path.name:
         raise AlcembedError(f"{path} exists, and alcembed did not write it. Name a new folder.")
-    if mark.exists() and (written := mark.read_text("utf-8").splitlines()):
+    if mark.exists() and (written := _written_in(path)):
         for added in sorted({entry.name for entry in path.iterdir()} - {*written, *_LEFT_BY_TOOLS}):
             raise AlcembedError(f"{path / added} would be lost. Move it, or name a new folder.")
 
@@ -111,8 +123,15 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         scratch.mkdir()
         yield scratch
         require_replaceable_folder(path)
-        names = sorted(entry.name for entry in scratch.iterdir())
-        (scratch / FOLDER_MARK).write_text("\n".join(names), "utf-8")
+        sizes = {entry.name: entry.lstat().st_size for entry in sorted(scratch.iterdir())}
+        (scratch / FOLDER_MARK).write_text(json.dumps(sizes))
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:  # another disk, or one without links
+        shutil.copyfile(source, target)
 
 
 def write_file(path: Path, content: bytes) -> None:

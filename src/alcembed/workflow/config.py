@@ -137,8 +137,11 @@ def merged(base: Mapping[str, Any], top: Mapping[str, Any]) -> Record:
     """`top` laid over `base`, section by section."""
     result = dict(base)
     for key, value in top.items():
-        both_sections = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        result[key] = merged(base[key], value) if both_sections else value
+        under = base.get(key)
+        if key == "tokenizer":  # `tokenizer: icu` sets one key of the section, and leaves the rest
+            under, value = _named(under), _named(value)
+        both_sections = isinstance(value, Mapping) and isinstance(under, Mapping)
+        result[key] = merged(under or {}, value) if both_sections else value
     return result
 
 

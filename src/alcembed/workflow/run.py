@@ -11,15 +11,18 @@ from snakemake.settings.types import DeploymentMethod
 
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
-from alcembed.workflow import software
+from alcembed.workflow import layout, software
 from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.execution import Execution, config_of_run
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
+from alcembed.workflow.todo import Todo
 
 # Wikimedia allows this many from one address, and a cluster's nodes usually share one.
 MAX_CONNECTIONS = 3
+# `stamp FILE RECIPE` is the first line of a job. Snakemake formats the prefix, hence the braces.
+_STAMP = 'stamp() {{ mkdir -p "${{1%/*}}"; printf "%s\\n" "$2" > "$1"; }}; '
 
 
 @contextmanager
@@ -38,13 +41,15 @@ class Run:
         self._workflow = workflow
         self._with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
         self._execution = Execution(workflow)
-        self.shell_prefix = software.shell_prefix(self._with_conda)
+        self.shell_prefix = software.shell_prefix(self._with_conda) + _STAMP
         with _plain_errors():
             self.plan = self._read_plan()
+        self.todo = Todo(workflow, self.plan, self._execution)
         self.sizing = Sizing(self.plan, self._execution.on_cluster)
         if workflow.is_main_process:
             self._limit_resources()
-            self.plan.clear_stale_marks()
+            for name in self.plan.names:  # so that `refresh` runs each time
+                self.plan[name].path(layout.REFRESHED).unlink(missing_ok=True)
             if workflow.output_settings.dryrun:
                 needs = software.all_needs(self.plan[name] for name in self.plan.names)
                 for problem in software.problems(needs, self._with_conda):
@@ -68,11 +73,12 @@ class Run:
     def start(self) -> None:
         """Before the first job of a real run."""
         with _plain_errors():
-            jobs = [job for job in self._workflow.dag.needrun_jobs() if job.wildcards]
-            needs = [(self.plan[job.wildcards.name], job.rule.name) for job in jobs]
+            jobs = list(self._workflow.dag.needrun_jobs())
+            needs = [(self.plan[j.wildcards.name], j.rule.name) for j in jobs if j.wildcards]
             if problems := software.problems(needs, self._with_conda):
                 raise AlcembedError("\n".join(problems))
             self._execution.take_over()
+            self.todo.begin(jobs)
             place_scratch(self.plan.config.scratch)
             if self._with_conda:
                 software.lend_package()
@@ -81,4 +87,5 @@ class Run:
     def finish(self) -> None:
         """After the last job of a real run, whatever its outcome."""
         with _plain_errors():
+            self.todo.end()
             self._execution.end()

@@ -54,6 +54,10 @@ class Source:
         column = corpus.text or corpus.text_column
         return {"--text-column": column, "--sheet": corpus.sheet, "--encoding": corpus.encoding}
 
+    def path(self, pattern: str, kind: str = "") -> Path:
+        """One of the layout's paths, for this source."""
+        return Path(pattern.format(name=self.name, db=self.database, kind=kind))
+
     def engine(self, kind: Kind) -> Engine:
         return engines_of(kind)[getattr(self.settings, kind).engine]
 
