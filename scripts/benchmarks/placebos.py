@@ -119,7 +119,7 @@ def placebos(corpora, runs):
 def small_groups(corpora, runs):
     rng = np.random.default_rng(1)
     searches = [hits for speeches in corpora for hits in speeches.searches(speeches.table)]
-    for size in (3, 4, 5, 8):
+    for size in (4, 5, 8, 16):
         rows = []
         for run in range(runs):
             hits = searches[run % len(searches)]

@@ -13,6 +13,8 @@ from alcembed.analysis.statistics.resampling import is_significant
 from alcembed.model.nearest import Floats, unit
 
 _HALVINGS = 20
+# Where one cluster dominates, the working model still tells its variance from the other dimensions.
+_FEWEST_DEGREES = 4
 
 
 class NormInference(NamedTuple):
@@ -35,15 +37,23 @@ def infer_norm(noise: Noise, flips: Flips, level: float) -> NormInference:
     projected = residuals @ unit(coefficient).astype(residuals.dtype)
     spread = float(np.linalg.norm(noise.scores(projected)))
     # The flips come in random order, so sorted quantiles are independent of them.
-    along = spread * special.stdtrit(noise.degrees_of_freedom, (np.arange(draws) + 0.5) / draws)
+    degrees = max(noise.degrees_of_freedom, _FEWEST_DEGREES)
+    along = special.stdtrit(degrees, (np.arange(draws) + 0.5) / draws)
     rest, cross = squares(flips.rest), 2 * flips.shares * (flips.rest @ coefficient)
+
+    # The spread along a typical error. Adjacent draws may share the noise of a second way.
+    products = np.sum(flips.rest * np.roll(flips.rest, 2, axis=0), axis=1)
+    of_errors = max(np.sqrt(np.mean(products**2) / max(rest.mean(), 1e-300)), spread)
 
     def errors(truth: float) -> Floats:
         share = min(max(squared - truth, noise.variance) / max(squared, 1e-300), 1)
         return rest + np.sqrt(share) * cross + share * squared * flips.shares**2
 
     def drawn(truth: float) -> Floats:
-        return truth + 2 * np.sqrt(truth) * along + errors(truth)
+        # What the estimate does not show was hidden by the error, and so lies along it.
+        shown = min(truth, max(estimate, 0))
+        linear = np.sqrt(shown * spread**2 + (truth - shown) * of_errors**2)
+        return truth + 2 * linear * along + errors(truth)
 
     critical = float(np.quantile(null := errors(0), level))
     width = max(critical - null.mean(), 1e-6 * squared, 1e-300)
