@@ -98,9 +98,16 @@ class Clustering:
         return np.subtract(sample.embeddings, net, out=net)
 
     def specific(self, sample: Sample, covariates: list[str]) -> Sample:
-        """The sample net of its background, for an analysis that has asked for just that."""
+        """The sample net of its background, for an analysis that has asked for just that.
+
+        Our own models know the embedding of their average text, which takes the background's place.
+        Without it, a bare difference is nearest to rare words.
+        """
         if (net := self.net_of_background(sample, covariates)) is None:
             raise AlcembedError(f"{NO_BACKGROUND} Search whole texts for a word, or drop specific.")
+        if folder := sample.space.folder:
+            shares = folder.vocabulary.counts / folder.vocabulary.counts.sum()
+            net += folder.transform @ (shares.astype(np.float32) @ folder.vectors)
         return replace(sample, embeddings=net)
 
 
