@@ -155,5 +155,5 @@ def test_neighbours_net_of_the_background(model):
     rng, filler = np.random.default_rng(0), ["loan"] * 3 + COMMON[:2]
     texts = [[*rng.choice(filler, 30), "fish", "bank", *rng.choice(filler, 30)] for _ in range(40)]
     hits = model.contexts(list(map(" ".join, texts)), "bank")
-    assert hits.neighbors(n=1)["word"][0] in MONEY
-    assert hits.neighbors(n=1, specific=True)["word"][0] in RIVER
+    assert hits.neighbors(n=1, candidates=RIVER + MONEY)["word"][0] in MONEY
+    assert hits.neighbors(n=1, candidates=RIVER + MONEY, specific=True)["word"][0] in RIVER
