@@ -15,11 +15,13 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - platformdirs>=4
+  - pooch>=1.8
   - pyarrow>=17
   - pydantic>=2.12
   - pyicu>=2.15
   - rdata>=1.0
   - regex>=2024.11
+  - requests>=2.32
   - rich>=13
   - ruamel.yaml>=0.18
   - scipy>=1.15

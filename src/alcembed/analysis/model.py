@@ -25,6 +25,7 @@ from alcembed.documents.frame import Documents, read_documents
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Matrix, Vectors, write_transform
 from alcembed.model.loading import open_space, open_transform
+from alcembed.model.pack_cache import local_model
 from alcembed.model.space import WordSpace
 from alcembed.runtime.files import atomic
 from alcembed.settings import AlcSettings, Weighting
@@ -201,7 +202,7 @@ def load(
     tokenizer: str | None = None,
     check_transform: bool = True,
 ) -> Model:
-    """Open a results folder, whose `kind` is "fasttext" (the default) or "glove".
+    """Open a results folder, a pack or a pack's URL. `kind` is "fasttext" (default) or "glove".
 
     Or open a `.vec` or `.txt` of `vectors` with its `transform` and `language`. Beside a folder,
     `transform` replaces the folder's own. With `check_transform`, it must suit the vectors.
@@ -209,7 +210,7 @@ def load(
     source = path or vectors
     if source is None or (path and vectors):
         raise AlcembedError("Give either a results folder, or vectors=, transform= and language=.")
-    source = Path(source).expanduser()
+    source = local_model(source, kind)
     if source.is_file() and transform is None:
         raise AlcembedError(f"{source} needs its transform, an .rds (--transform or transform=).")
     if transform is not None and not Path(transform).expanduser().is_file():

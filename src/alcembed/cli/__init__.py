@@ -7,7 +7,17 @@ import typer
 
 from alcembed.errors import AlcembedError
 
-_MODULES = ("project", "submit", "analyze", "validate", "text", "extract", "download", "train")
+_MODULES = (
+    "project",
+    "submit",
+    "share",
+    "analyze",
+    "validate",
+    "text",
+    "extract",
+    "download",
+    "train",
+)
 _LIGHTEST_FIRST = (
     "extract",
     "text",
@@ -15,6 +25,7 @@ _LIGHTEST_FIRST = (
     "download",
     "validate",
     "analyze",
+    "share",
     "project",
     "submit",
 )

@@ -11,9 +11,10 @@ SEARCH = "Finding the contexts"
 INFERENCE = "Intervals and tests"
 
 ModelPath = Annotated[
-    Path,
+    str,  # a Path would lose the second slash of an address
     typer.Argument(
-        metavar="MODEL", help="A results folder such as results/mt, or a .vec or .txt of vectors."
+        metavar="MODEL",
+        help="A results folder such as results/mt, a pack or its URL, or a file of vectors.",
     ),
 ]
 DocumentPaths = Annotated[

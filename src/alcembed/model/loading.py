@@ -16,6 +16,7 @@ from alcembed.model.folder import (
     read_transform,
     read_transform_settings,
 )
+from alcembed.model.pack_cache import local_model
 from alcembed.model.space import WordSpace
 from alcembed.model.vector_text import read_vectors
 from alcembed.runtime.files import read_record
@@ -33,9 +34,10 @@ _FEWEST_DIMENSIONS = 20
 
 
 def open_space(
-    path: Path, kind: str | None, language: str | None, tokenizer: str | None
+    source: str | Path, kind: str | None, language: str | None, tokenizer: str | None
 ) -> WordSpace:
-    """The vectors in a results folder, a model folder or a text file."""
+    """The vectors in a results folder, a model folder, a pack or a text file."""
+    path = local_model(source, kind)
     if not path.exists():
         raise AlcembedError(f"{path} does not exist. Give a folder such as results/mt.")
     if not path.is_dir():

@@ -3,6 +3,7 @@
 from alcembed.settings import Kind
 
 REPORT_FILE = "report.html"
+VALIDATION_FILE = "validation.json"
 SUPERSEDED = "superseded"
 
 

@@ -13,6 +13,7 @@ from alcembed.model.nearest import Floats, Indices, lengths_of, nearest
 from alcembed.text.tokenizer import Tokenizer
 
 _WORDS_TO_SUGGEST_FROM = 50_000
+_NO_SUBWORDS = " To build words from their n-grams, a pack must be made with --subwords."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +76,11 @@ class WordSpace:
         if subwords and (vector := subwords.vector(word)).any():
             return vector
         close = difflib.get_close_matches(word, self.words[:_WORDS_TO_SUGGEST_FROM], cutoff=0.75)
+        left_out = self.folder and self.folder.record["kind"] == "fasttext" and not subwords
         raise AlcembedError(
             f"The `{self.language}` model has no word {word!r}. "
             + (f"Did you mean {', '.join(close)}?" if close else "Embed it from its contexts.")
+            + (_NO_SUBWORDS if left_out else "")
         )
 
     def nearest_ids(self, queries: Floats, n: int, among: Indices | None = None) -> Indices:

@@ -13,6 +13,7 @@ from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import ModelFolder, Vectors
 from alcembed.model.nearest import nearest
+from alcembed.model.pack_cache import local_model
 from alcembed.model.vector_text import read_vectors
 from alcembed.validation.instances import gather_contexts
 from alcembed.validation.word_lists import speller
@@ -35,8 +36,8 @@ class Contender:
 
     @classmethod
     def open(cls, name: str, encoded: Path | None) -> Self:
-        """`name` is a results folder, a model folder or a file of vectors, perhaps after `alc:`."""
-        path, by_alc = Path(name.removeprefix(ALC_PREFIX)).expanduser(), name.startswith(ALC_PREFIX)
+        """`name` is a folder, a pack or a file of vectors, perhaps after `alc:`."""
+        path, by_alc = local_model(name.removeprefix(ALC_PREFIX)), name.startswith(ALC_PREFIX)
         if path.is_file():
             if by_alc:
                 raise AlcembedError(f"{name}: ALC needs a model folder, not a file of vectors.")

@@ -1,0 +1,1 @@
+"""Handing finished models to others: as one file, or as a site of downloads."""
