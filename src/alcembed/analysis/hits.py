@@ -35,8 +35,7 @@ class Hits:
 
     @classmethod
     def embed(cls, found: Contexts, summary: Summary, transform: Matrix) -> Self:
-        usable = np.diff(found.known()[1]) > 0
-        kept = found.select(usable)
+        kept = found.select(found.has_known_word())
         summary = summary.after_dropping(kept, "no context word that the model knows")
         return cls(Sample(kept, kept.embed(transform), partial(_turned, transform)), summary)
 

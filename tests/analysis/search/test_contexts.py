@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.analysis.search import contexts, corpus
+from alcembed.analysis.search import contexts, corpus, limits
 from tests.support.analysis import make_transform, write_model
 
 
@@ -129,7 +129,7 @@ def test_refusals(model, speeches, pattern, options, message):
 
 
 def test_too_many_contexts_are_refused(model, speeches, monkeypatch):
-    monkeypatch.setattr(contexts, "MAX_CONTEXTS", 10)
+    monkeypatch.setattr(limits, "MAX_CONTEXTS", 10)
     with pytest.raises(AlcembedError, match="pass the limit"):
         model.contexts(speeches, "bank")
 
@@ -142,3 +142,21 @@ def test_a_model_of_another_language_is_refused(model):
     with pytest.raises(AlcembedError, match="model is for `en`, but the documents look like `es`"):
         model.contexts([text], "nadie")
     assert len(model.contexts([text], "será", check_language=False)) == 1
+
+
+def test_the_limits_count_what_is_there(model, monkeypatch):
+    texts = ["river bank bank bank water"] * 10
+    monkeypatch.setattr(limits, "MAX_CONTEXTS", 10)
+    monkeypatch.setattr(limits, "MAX_CONTEXT_WORDS", 30)
+    assert len(model.contexts(texts, "bank bank", window=1000)) == 10
+    with pytest.raises(AlcembedError, match="20 contexts or more"):
+        model.contexts(texts, ["bank bank", "river"], window=1)
+    with pytest.raises(AlcembedError, match="40 words pass the limit"):
+        model.contexts(texts, "river")
+
+
+def test_blocks_do_not_change_the_hits(model, speeches, hits, monkeypatch):
+    monkeypatch.setattr(contexts, "_WORDS_A_BLOCK", 170)
+    again = model.contexts(speeches, "bank")
+    assert again.table.equals(hits.table)
+    assert_allclose(again.embeddings, hits.embeddings, rtol=1e-5, atol=1e-6)

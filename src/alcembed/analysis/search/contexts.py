@@ -1,6 +1,8 @@
 """The words around each hit, and their à la carte embedding."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -9,6 +11,7 @@ from scipy import sparse
 from alcembed.alc.windows import windows
 from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.corpus import Corpus
+from alcembed.analysis.search.limits import MAX_WINDOW, require_few_contexts, require_few_words
 from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
@@ -16,9 +19,7 @@ from alcembed.errors import AlcembedError
 from alcembed.model.folder import Matrix, Vectors
 from alcembed.model.nearest import Indices
 
-MAX_WINDOW = 1000
-MAX_CONTEXTS = 5_000_000
-MAX_CONTEXT_WORDS = 200_000_000
+_WORDS_A_BLOCK = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +40,33 @@ class Contexts:
     def around(cls, corpus: Corpus, hits: Matches, window: int, selection: Selection) -> Self:
         if not window <= MAX_WINDOW:
             raise AlcembedError(f"A window may be up to {MAX_WINDOW:,}. Embed whole documents.")
-        _require_room(len(hits.starts), 2 * window * len(hits.starts))
         left_out, gives_way = selection.masks(corpus)
         places = np.flatnonzero(~gives_way[corpus.tokens])
-        documents = corpus.document_of(hits.starts)
+        documents, spans = corpus.document_of(hits.starts), np.c_[hits.starts, hits.stops]
+        edges, (starts, stops) = (
+            np.searchsorted(places, corpus.bounds),
+            places.searchsorted(spans.T),
+        )
+        sides = np.minimum([starts - edges[documents], edges[documents + 1] - stops], window)
+        require_few_words(sides.sum())
         # The words that keep their places, with a line end before each document and after the last.
-        ids = np.insert(corpus.tokens[places], np.searchsorted(places, corpus.bounds), LINE_END)
-        starts, stops = np.searchsorted(places, [hits.starts, hits.stops]) + documents + 1 + window
-        near = windows(np.pad(ids, window, constant_values=LINE_END), starts, stops, window)
-        types, bounds = near[near != UNKNOWN], np.r_[0, (near != UNKNOWN).sum(axis=1).cumsum()]
-        spans = np.c_[hits.starts, hits.stops]
+        ids = np.insert(corpus.tokens[places], edges, LINE_END)
+        ids, shift = np.pad(ids, window, constant_values=LINE_END), documents + 1 + window
+        types, sizes = [], []
+        for rows in _blocks(np.r_[0, sides.sum(axis=0).cumsum()]):
+            width = max(sides[:, rows].max(), 1)
+            near = windows(ids, starts[rows] + shift[rows], stops[rows] + shift[rows], width)
+            kept = (near != UNKNOWN) & ~left_out[near]
+            types.append(near[kept])
+            sizes.append(kept.sum(axis=1))
         background = Background(corpus, left_out, _reach(corpus, documents, spans, places, window))
-        return cls(corpus, documents, spans, *_only(~left_out[types], types, bounds), background)
+        bounds = np.concatenate([[0], *sizes]).cumsum()
+        return cls(corpus, documents, spans, np.concatenate(types), bounds, background)
 
     @classmethod
     def whole(cls, corpus: Corpus, selection: Selection) -> Self:
         """Each document as one context, around nothing."""
-        _require_room(len(corpus), 0)
+        require_few_contexts(len(corpus))
         kept = ~selection.masks(corpus)[0][corpus.tokens]
         spans = np.zeros((len(corpus), 2), int)
         return cls(
@@ -66,6 +77,8 @@ class Contexts:
         return len(self.documents)
 
     def select(self, kept: np.ndarray) -> Self:
+        if kept.all():
+            return self
         lengths = np.diff(self.bounds)
         types, bounds = self.types[np.repeat(kept, lengths)], np.r_[0, lengths[kept].cumsum()]
         documents, spans = self.documents[kept], self.spans[kept]
@@ -85,18 +98,35 @@ class Contexts:
     def _join(self, types: Indices) -> str:
         return " ".join(map(self.corpus.types.__getitem__, types.tolist()))
 
-    def known(self) -> tuple[Indices, Indices]:
+    def known(self, rows: slice = slice(None)) -> tuple[Indices, Indices]:
         """Like `types` and `bounds`, as rows of the model and without the words that it lacks."""
-        words = self.corpus.word_ids[self.types]
-        return _only(words >= 0, words, self.bounds)
+        start, stop, _ = rows.indices(len(self))
+        bounds = self.bounds[start : stop + 1]
+        words = self.corpus.word_ids[self.types[bounds[0] : bounds[-1]]]
+        return _only(words >= 0, words, bounds - bounds[0])
+
+    def has_known_word(self) -> np.ndarray:
+        return np.concatenate([np.diff(self.known(rows)[1]) > 0 for rows in _blocks(self.bounds)])
 
     def embed(self, transform: Matrix) -> Vectors:
         """A times the mean vector of each context's known words, of which it must have one."""
-        words, bounds = self.known()
-        lengths = np.diff(bounds)
-        shares = np.repeat(1 / lengths, lengths).astype(np.float32)
         vectors, turn = self.corpus.space.vectors, transform.T.astype(np.float32)
-        return sparse.csr_array((shares, words, bounds), (len(self), len(vectors))) @ vectors @ turn
+        embeddings = np.empty((len(self), len(transform)), np.float32)
+        for rows in _blocks(self.bounds):
+            words, bounds = self.known(rows)
+            lengths = np.diff(bounds)
+            shares = np.repeat((1 / lengths).astype(np.float32), lengths)
+            averaging = sparse.csr_array((shares, words, bounds), (len(lengths), len(vectors)))
+            np.matmul(averaging @ vectors, turn, out=embeddings[rows])
+        return embeddings
+
+
+def _blocks(bounds: Indices) -> Iterator[slice]:
+    """Runs of contexts, so that what is made on the way is small beside the result."""
+    # A context's vector takes as much room as dozens of its words.
+    sizes = bounds + 50 * np.arange(len(bounds))
+    cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], _WORDS_A_BLOCK))
+    return (slice(*pair) for pair in pairwise(sorted({*cuts.tolist(), len(bounds) - 1})))
 
 
 def _reach(
@@ -112,11 +142,3 @@ def _reach(
 def _only(kept: np.ndarray, items: Indices, bounds: Indices) -> tuple[Indices, Indices]:
     places = np.flatnonzero(kept)
     return items[places], np.searchsorted(places, bounds)
-
-
-def _require_room(contexts: int, words: int) -> None:
-    if contexts > MAX_CONTEXTS or words > MAX_CONTEXT_WORDS:
-        raise AlcembedError(
-            f"{contexts:,} contexts pass the limit of {MAX_CONTEXTS:,} with {MAX_CONTEXT_WORDS:,} "
-            "words in all. Narrow the pattern or the window, or sample the documents."
-        )
