@@ -23,6 +23,8 @@ NEWS_CONFIG = SMALL_MODELS | {
     "corpora": {"news": {"language": "en", "files": "news.txt"}},
     "models": ["fasttext"],
 }
+# Its fastText would train for hours, so it asks for many cores.
+ENDLESS = {"fasttext": {"epochs": 100_000}, "snapshot_minutes": 0.01}
 _SCRIPTS = Path(__file__).parent
 _PATIENCE = 900
 
@@ -51,6 +53,13 @@ class Site:
         """Make one, and return the config that chooses it."""
         self.admin("scontrol", "create", f"PartitionName={name}", "Nodes=n1,n2", *rules)
         return {"cluster": {"partition": name}}
+
+    def qos(self, name, *limits):
+        """Make one, and return the flags that choose it."""
+        self.admin("sacctmgr", "-i", "add", "qos", name, *limits)
+        self.admin("sacctmgr", "-i", "modify", "user", USER.pw_name, "set", f"qos+={name}")
+        wait_for(lambda: name in self.admin("scontrol", "show", "assoc_mgr", "flags=qos"))
+        return "--slurm-qos", name
 
     def change(self, partition, *rules):
         self.admin("scontrol", "update", f"PartitionName={partition}", *rules)
