@@ -110,9 +110,7 @@ def _matrix_mb(rows: int, dim: int) -> float:
 
 
 def _extract(load: Workload) -> Cost:
-    return Cost(
-        0.025 * load.input_mb, 100, useful_threads=16, memory_mb_per_thread=60, resumes=True
-    )
+    return Cost(0.02 * load.input_mb, 100, useful_threads=16, memory_mb_per_thread=60, resumes=True)
 
 
 def _collect(load: Workload) -> Cost:

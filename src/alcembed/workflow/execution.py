@@ -1,5 +1,6 @@
 """Where a run's jobs execute, on this machine or a cluster, and what outlives the run."""
 
+import atexit
 import os
 import sys
 from contextlib import suppress
@@ -57,6 +58,7 @@ class Execution:
         """From here on, no other run and no job of an earlier one writes in this folder."""
         if self._lock is None:
             self._lock = RunLock(self._batch_job)
+            atexit.register(self._lock.release)  # a run with nothing to do has no `end`
             _end_jobs_of_recorded_run()
         return self._lock
 
@@ -95,9 +97,7 @@ class Execution:
         for job in psutil.Process().children():
             with suppress(psutil.NoSuchProcess):
                 job.terminate()
-        if self._lock:
-            _end_jobs_of_recorded_run()
-            self._lock.release()
+        _end_jobs_of_recorded_run()
 
 
 def _end_jobs_of_recorded_run() -> None:

@@ -57,7 +57,7 @@ def test_no_interruption_changes_the_result(site, project, tmp_path):
     write_config(tmp_path, NEWS_CONFIG, long)
     run(tmp_path, "vectors", "--cores", "1")
     assert results_digest(project.folder) == results_digest(tmp_path) != {}
-    # The job that finished while Snakemake was dead was kept, and its settings are on record.
+    # The job that finished while Snakemake was dead was kept, with what it was made from.
     assert project.jobs("encode") == [unwatched]
     project.configure(NEWS_CONFIG, long, {"min_count": 4})
     assert "news/encode" in planned(project.folder, "vectors")

@@ -6,7 +6,6 @@ from unittest.mock import create_autospec
 import pytest
 from snakemake.api import Workflow
 from snakemake.jobs import Job
-from snakemake.persistence import PersistenceBase
 
 from alcembed.errors import AlcembedError
 from alcembed.installation import workflow_root
@@ -22,7 +21,6 @@ CONFIG = {"corpora": {"news": {"language": "en", "files": str(NEWS)}}}
 def test_a_missing_part_of_snakemake_is_an_error(monkeypatch):
     executor = create_autospec(Executor, instance=True, run_uuid="run", slurm_logdir="logs")
     executor.workflow = create_autospec(Workflow, instance=True, executor_settings="any")
-    executor.workflow.persistence = create_autospec(PersistenceBase, instance=True)
     Executor.check_parts(executor)
     monkeypatch.setattr(Job, "attempt", property(Job.attempt.fget))
     with pytest.raises(AlcembedError, match=r"no `attempt\.fset`"):

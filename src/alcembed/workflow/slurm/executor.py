@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # The supervisor decides when SLURM is asked. This is only how soon it sees a new job, or Ctrl-C.
 _SECONDS_A_TICK = 0.25
 # What we use beyond the interface that Snakemake promises to its plugins.
-_OF_WORKFLOW = ("async_run", "persistence.finished", "executor_settings")
+_OF_WORKFLOW = ("async_run", "executor_settings")
 _OF_JOB = ("attempt.fset", "restart_times", "remove_existing_output", "params", "log")
 _OF_PLUGIN = ("run_uuid", "slurm_logdir", "get_partition_arg", "next_seconds_between_status_checks")
 
@@ -82,10 +82,8 @@ class Executor(slurm_plugin.Executor):
         if self._supervisor is None:
             raise WorkflowError("This executor runs only alcembed's workflow, with its hooks on.")
         validate_slurm_extra(job)
-        # The job may finish after Snakemake has died. Its output would then be kept, with no
-        # record by which to notice a later change of settings.
+        # If SLURM forgets the job, its outputs say whether it succeeded.
         self.workflow.async_run(job.remove_existing_output())
-        self.workflow.async_run(self.workflow.persistence.finished(job))
         self.report_job_submission(self._supervisor.admit(job))
 
     def additional_general_args(self) -> str:
