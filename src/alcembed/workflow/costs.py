@@ -159,7 +159,8 @@ def _train_glove(load: Workload) -> Cost:
 def _fit_transform(load: Workload) -> Cost:
     seconds = 0.2 * load.million_tokens * load.dim / 300 + 0.008 * load.vectors_mb
     # Each thread takes at least 32 of the dimensions.
-    return Cost(seconds, 400 + 3.3 * load.vectors_mb, useful_threads=-(-load.dim // 32))
+    tasks = -(-load.dim // 32)
+    return Cost(seconds, 400 + 3.3 * load.vectors_mb, tasks, equal_tasks=tasks)
 
 
 def _export(load: Workload) -> Cost:

@@ -1,6 +1,5 @@
 """Where a run's jobs execute, on this machine or a cluster, and what outlives the run."""
 
-import atexit
 import os
 import sys
 from contextlib import suppress
@@ -58,7 +57,6 @@ class Execution:
         """From here on, no other run and no job of an earlier one writes in this folder."""
         if self._lock is None:
             self._lock = RunLock(self._batch_job)
-            atexit.register(self._lock.release)  # a run with nothing to do has no `end`
             _end_jobs_of_recorded_run()
         return self._lock
 
@@ -98,6 +96,7 @@ class Execution:
             with suppress(psutil.NoSuchProcess):
                 job.terminate()
         _end_jobs_of_recorded_run()
+        self.take_over().release()
 
 
 def _end_jobs_of_recorded_run() -> None:

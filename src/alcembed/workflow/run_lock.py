@@ -59,7 +59,7 @@ class Holder:
 def _holder() -> Holder | None:
     try:
         return Holder(**read_record(HOLDER))
-    except (FileNotFoundError, ValueError):  # a host that crashed may have left it empty
+    except (OSError, ValueError):  # a host that crashed may have left it empty
         return None
 
 

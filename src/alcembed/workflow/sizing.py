@@ -14,7 +14,7 @@ from alcembed.workflow.plan import Plan
 _CPU_SECONDS_PER_THREAD = {"cluster": 300, "machine": 1}
 _MEMORY_MARGIN = 1.25
 # A further Snakemake process runs inside each cluster job.
-_SNAKEMAKE_MB = 200
+_SNAKEMAKE_MB = 250
 # The costs are those of a Zen 5. A Zen 2, which many clusters have, takes up to this much longer.
 _SLOW_CPU = 3
 # SLURM's "CPU" is often half a core, and the disk is shared.

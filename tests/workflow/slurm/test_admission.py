@@ -58,7 +58,7 @@ def test_a_limit_that_slurm_calls_resources_is_found(answer, cluster):
 
 def test_other_reasons_are_logged_once(answer, cluster, capsys):
     cluster.begin()
-    for reason in ("None", "Priority", "QOSMaxJobsPerUserLimit", "Priority", "JobHeldAdmin"):
+    for reason in ("None", "Priority", "QOSMaxJobsPerUserLimit", "Priority", "InvalidAccount"):
         cluster.shows("PENDING", reason)
     assert capsys.readouterr().err.count("is waiting") == 3
     assert len(cluster.sent) == 1 and not answer.calls("scancel")

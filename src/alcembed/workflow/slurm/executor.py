@@ -81,6 +81,8 @@ class Executor(slurm_plugin.Executor):
     def run_job(self, job: Any) -> None:
         if self._supervisor is None:
             raise WorkflowError("This executor runs only alcembed's workflow, with its hooks on.")
+        if any(job.resources.get(key) for key in ("cluster", "clusters", "slurm_cluster")):
+            raise WorkflowError("Choose a cluster with SLURM_CLUSTERS, which `squeue` obeys too.")
         validate_slurm_extra(job)
         # If SLURM forgets the job, its outputs say whether it succeeded.
         self.workflow.async_run(job.remove_existing_output())
@@ -95,6 +97,7 @@ class Executor(slurm_plugin.Executor):
         wildcards = get_job_wildcards(job)
         logs = self.slurm_logdir / f"rule_{job.name}" / wildcards
         logs.mkdir(parents=True, exist_ok=True)
+        is_chosen = job.resources.get("slurm_partition") or settings.partition_config
         account = job.resources.get("slurm_account")
         parts = {
             "run_uuid": self.run_uuid,
@@ -102,7 +105,7 @@ class Executor(slurm_plugin.Executor):
             "comment_str": f"{job.name} {wildcards}".strip(),
             # The plugin would ask the accounting about it for every job. sbatch checks it anyway.
             "account": f"-A {shlex.quote(str(account))}" if account else "",
-            "partition": self.get_partition_arg(job),
+            "partition": self.get_partition_arg(job) if is_chosen else "",
             "workdir": Path.cwd(),
         }
         avoided = {*submission.avoided, *(settings.exclude_failed_nodes or "").split(",")} - {""}

@@ -45,8 +45,9 @@ _SHARED = {
     "mem_mb": r"GrpMemLimit|MaxMemoryPer(User|Account)",
 }
 _NOT_ALLOWED = {
+    # Not the reason InvalidAccount, which SLURM without accounting gives to jobs that will start.
     "Set `cluster.account` to one that `sshare -U` lists.": (
-        r"Invalid ?account|AccountNotAllowed|account not permitted"
+        r"Invalid account|AccountNotAllowed|account not permitted"
     ),
     "Set `slurm-qos` in the profile, or another `cluster.partition`.": (
         r"Invalid ?qos|QOSNotAllowed|QOS not permitted|QOSMin"

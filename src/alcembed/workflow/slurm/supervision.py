@@ -54,7 +54,7 @@ class Supervisor:
             queue = commands.jobs_named(self._name)
             for number, submission in sent.items():
                 self._judge(submission, queue.get(number))
-        except SlurmError as error:
+        except (SlurmError, OSError) as error:
             self._admission.say_once(str(error), f"{error}. The run waits, and asks again.")
         self._checked_at = time.monotonic()
 
