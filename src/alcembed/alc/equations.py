@@ -21,7 +21,7 @@ class Equations(NamedTuple):
     moments: Matrix
 
     @classmethod
-    def of(cls, vectors: Vectors, means: Means, weights: NDArray[np.float64]) -> "Equations":
+    def of(cls, vectors: Vectors, means: Means, weights: Means) -> "Equations":
         gram, moments = (
             np.zeros((means.shape[1],) * 2),
             np.zeros((means.shape[1], vectors.shape[1])),
@@ -60,8 +60,15 @@ class Equations(NamedTuple):
         theirs = self.of(vectors, means, word_weights(counts, weighting))
         return Equations(self.gram - theirs.gram, self.moments - theirs.moments)
 
-    def solve(self) -> Matrix:
-        """A, by which rows transform as U @ A.T. It answers even if too few words are left."""
+    def solve(self, ridge: float = 0) -> Matrix:
+        """A, by which rows transform as U @ A.T. It answers even if too few words are left.
+
+        `ridge` is the share by which the diagonal of the Gram matrix is raised.
+        """
+        if ridge:
+            diagonal = np.diag(self.gram)
+            raised = self.gram + np.diag(np.where(diagonal > 0, ridge * diagonal, 1))
+            return np.ascontiguousarray(np.linalg.solve(raised, self.moments).T)
         return np.ascontiguousarray(np.linalg.lstsq(self.gram, self.moments)[0].T, np.float64)
 
 
