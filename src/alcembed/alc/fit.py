@@ -1,4 +1,4 @@
-"""Fitting A, the matrix that turns the mean of a word's contexts into the word's vector."""
+"""Fitting the estimators, which turn a word's contexts into the word's vector."""
 
 from pathlib import Path
 
@@ -6,8 +6,9 @@ from threadpoolctl import threadpool_limits
 
 from alcembed.alc.equations import Equations
 from alcembed.alc.means import context_means
+from alcembed.alc.positional_fit import fit_positional, profiles_of
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.model.folder import open_vectors_of, write_transform
+from alcembed.model.folder import SUBWORDS_FILE, open_vectors_of, write_transform
 from alcembed.runtime.files import atomic
 from alcembed.settings import AlcSettings
 
@@ -18,7 +19,11 @@ def fit_transform(
     corpus = EncodedCorpus.open(encoded)
     vectors = open_vectors_of(corpus, trained)
     means = context_means(corpus.ids, vectors, settings.window, threads, show_progress=True)
+    counts = corpus.vocabulary.counts
+    kind = "fasttext" if (trained / SUBWORDS_FILE).exists() else "glove"
     with threadpool_limits(threads):
-        equations = Equations.to_fit(vectors, means, corpus.vocabulary.counts, settings.weighting)
+        equations = Equations.to_fit(vectors, means, counts, settings.weighting)
+        positional = fit_positional(corpus.ids, counts, vectors, profiles_of(means, counts), kind)
+    arrays = equations._asdict() | positional.arrays()
     with atomic(output) as scratch:
-        write_transform(scratch, equations.solve(), vectors, settings, **equations._asdict())
+        write_transform(scratch, equations.solve(), vectors, settings, **arrays)

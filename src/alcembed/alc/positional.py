@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -77,10 +78,9 @@ class PositionalEstimator:
         with reporting_damage(transform), np.load(transform) as stored:
             if _PREFIX + "matrix" not in stored:
                 return None
-        content = np.memmap(transform, mode="r")
+        return partial(cls._read, transform, np.memmap(transform, mode="r"))
 
-        def read() -> Self:
-            with reporting_damage(transform), np.load(io.BytesIO(content.data)) as stored:
-                return cls(*(stored[_PREFIX + field.name] for field in fields(cls)))
-
-        return read
+    @classmethod
+    def _read(cls, transform: Path, content: np.ndarray) -> Self:
+        with reporting_damage(transform), np.load(io.BytesIO(content.data)) as stored:
+            return cls(*(stored[_PREFIX + field.name] for field in fields(cls)))

@@ -49,6 +49,21 @@ def profiles_of(means: Means, counts: Integers) -> NDArray[np.int8]:
     return profiles
 
 
+def filled_in(means: Means, counts: Integers, vectors: Vectors) -> Vectors:
+    """The mean contexts of a corpus that has few or no instances of many of the words.
+
+    Each is drawn towards what the word's vector predicts, as if that were some more instances.
+    """
+    words = _fitted_words(counts, vectors.shape[1])
+    origin, centre = vectors[words].mean(axis=0), means[words].mean(axis=0)
+    equations = Equations.of(means[words] - centre, vectors[words] - origin, np.ones(len(words)))
+    slopes = equations.solve(ridge=0.01).T.astype(np.float32)
+    blend = vectors @ slopes + (centre - origin @ slopes).astype(np.float32)
+    met = np.flatnonzero(counts)
+    blend[met] += (counts[met] / (counts[met] + _FREQUENT))[:, None] * (means[met] - blend[met])
+    return blend
+
+
 def fit_positional(
     ids: Ids | IdFile,
     counts: Integers,

@@ -1,10 +1,12 @@
-"""Fitting A on the user's own corpus, and comparing it with the one that came with the model."""
+"""Fitting the estimators on the user's own corpus, and comparing its A with the model's."""
 
 import numpy as np
 import pandas as pd
 
 from alcembed.alc.equations import Equations
 from alcembed.alc.means import context_means
+from alcembed.alc.positional import PositionalEstimator
+from alcembed.alc.positional_fit import filled_in, fit_positional, profiles_of
 from alcembed.alc.quality import Quality, draw_held_out, judge
 from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.corpus import Corpus
@@ -46,6 +48,16 @@ def refit(
     )
     table = pd.DataFrame([_row("shipped", before), _row("local", local)])
     return equations.solve(), Result("refit", table, notes=_doubts(before, local))
+
+
+def refit_positional(corpus: Corpus, window: int, seed: int) -> PositionalEstimator:
+    """`window` is that of the words' profiles. A word that the corpus lacks gets one too."""
+    vectors, folder = corpus.space.vectors, corpus.space.folder
+    ids = np.insert(corpus.word_ids.astype(np.int32)[corpus.tokens], corpus.bounds[1:], LINE_END)
+    counts = np.bincount(ids[ids >= 0], minlength=len(vectors))
+    means = filled_in(context_means(ids, vectors, window, available_cores()), counts, vectors)
+    kind = folder.record["kind"] if folder else None
+    return fit_positional(ids, counts, vectors, profiles_of(means, counts), kind, seed)
 
 
 def _row(name: str, quality: Quality) -> dict[str, object]:
