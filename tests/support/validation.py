@@ -18,11 +18,15 @@ MARKUP = "</script><img/src=x>"
 WORDS = ["law", "tax", MARKUP, "=1+1", "حرية", "自由", *(f"w{n}" for n in range(394))]
 
 
-def walk_lines(lines=3000, seed=0):
-    """Each word is followed by one of a few others, so that its contexts give it away."""
+def walk_lines(lines=3000, seed=0, walk_seed=None):
+    """Each word is followed by one of a few others, so that its contexts give it away.
+
+    Another `walk_seed` gives other text in the same language.
+    """
     rng = np.random.default_rng(seed)
     chances = 1 / np.arange(20, len(WORDS) + 20)
     followers = rng.choice(len(WORDS), (len(WORDS), 8), p=chances / chances.sum())
+    rng = rng if walk_seed is None else np.random.default_rng(walk_seed)
     steps = [rng.integers(len(WORDS), size=lines)]
     for _ in range(14):
         steps.append(followers[steps[-1], rng.integers(8, size=lines)])
