@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from alcembed.alc.means import ContextSums, indexed_chunks
+from alcembed.alc.samples import CHUNK_TOKENS, WindowSample
 from alcembed.corpus.encoded import UNKNOWN, EncodedCorpus, Ids
 from alcembed.corpus.positions import Integers
 from alcembed.model.folder import Matrix, Vectors
 
-CHUNK_TOKENS = 4_000_000
 SAMPLED_INSTANCES = 100
 
 
@@ -48,31 +48,18 @@ def gather_contexts(
 ) -> list[Instances]:
     """The contexts of `words` under each set of vectors in `models`."""
     words = np.unique(words)
-    wanted = _draw_instances(corpus.vocabulary.counts[words], seed)
-    samples = np.full((*wanted.shape, 2 * window), UNKNOWN, dtype=np.int32)
-    chosen, seen = np.isin(np.arange(len(corpus.vocabulary)), words), np.zeros((len(words), 1), int)
+    sample = WindowSample(words, corpus.vocabulary.counts[words], SAMPLED_INSTANCES, window, seed)
+    chosen = np.isin(np.arange(len(corpus.vocabulary)), words)
     sums = [ContextSums(vectors, chosen) for vectors in models]
     for text in indexed_chunks(corpus.ids, chosen, window, CHUNK_TOKENS, show_progress=True):
-        firsts, here = text.starts[words, None], np.diff(text.starts)[words, None]
-        due = (wanted >= seen) & (wanted < seen + here)
-        samples[due] = text.around(text.positions[(firsts + wanted - seen)[due]])
-        seen += here
+        sample.add(text)
         for total in sums:
             total.add(text)
 
     # An analysis skips an instance with no known word near it, so those go last.
-    order = np.argsort((samples == UNKNOWN).all(axis=2), axis=1, kind="stable")
-    samples = np.take_along_axis(samples, order[:, :, None], axis=1)
+    order = np.argsort((sample.near == UNKNOWN).all(axis=2), axis=1, kind="stable")
+    samples = np.take_along_axis(sample.near, order[:, :, None], axis=1)
     return [
         Instances(words, vectors, total.means(), samples)
         for total, vectors in zip(sums, models, strict=True)
     ]
-
-
-def _draw_instances(counts: Integers, seed: int) -> Integers:
-    """For each word, which of its instances to keep, in random order; -1 once it has no more."""
-    random = np.random.default_rng(seed)
-    wanted = np.full((len(counts), SAMPLED_INSTANCES), -1)
-    for row, count in zip(wanted, counts, strict=True):
-        row[:count] = random.choice(count, min(count, SAMPLED_INSTANCES), replace=False)
-    return wanted

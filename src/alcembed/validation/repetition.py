@@ -8,11 +8,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from alcembed.alc.samples import CHUNK_TOKENS
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids, read_with_margin
 from alcembed.kernels.compile import kernel
 from alcembed.runtime.files import Record
 from alcembed.runtime.progress import progress
-from alcembed.validation.instances import CHUNK_TOKENS
 
 LENGTH = 8
 # Words below the min count all look alike, as do the names that a bot puts in its template.
@@ -31,7 +31,7 @@ Hashes = NDArray[np.uint64]
 def measure_repetition(corpus: EncodedCorpus, seed: int) -> Record:
     """The shares of tokens within an n-gram that occurs twice, and BOILERPLATE_REPEATS times."""
     ngrams = sliding_window_view(_sample_surroundings(corpus, seed), LENGTH, axis=1)
-    valid = (ngrams != LINE_END).all(axis=2) & ((ngrams == UNKNOWN).sum(axis=2) <= MOST_UNKNOWN)
+    valid = _are_runs(ngrams)
     hashes, firsts, places = np.unique(
         ngrams[valid].astype(np.uint64) @ _POWERS, return_index=True, return_inverse=True
     )
@@ -47,6 +47,19 @@ def measure_repetition(corpus: EncodedCorpus, seed: int) -> Record:
         "boilerplate_share": float(np.mean(most >= BOILERPLATE_REPEATS)),
         "examples": _examples(ngrams[valid][firsts], counts, corpus.vocabulary.words),
     }
+
+
+def repeats_training(corpus: EncodedCorpus, ids: Ids) -> NDArray[np.bool_]:
+    """Which of other `ids` lie within an n-gram that the corpus has too."""
+    ngrams = sliding_window_view(np.pad(ids, (0, LENGTH - 1), constant_values=LINE_END), LENGTH)
+    valid = _are_runs(ngrams)
+    hashes, places = np.unique(ngrams[valid].astype(np.uint64) @ _POWERS, return_inverse=True)
+    valid[valid] = _count_in_corpus(corpus, hashes)[places] > 0
+    return np.convolve(valid, np.ones(LENGTH, bool))[: len(ids)]
+
+
+def _are_runs(ngrams: Ids) -> NDArray[np.bool_]:
+    return (ngrams != LINE_END).all(axis=-1) & ((ngrams == UNKNOWN).sum(axis=-1) <= MOST_UNKNOWN)
 
 
 def _sample_surroundings(corpus: EncodedCorpus, seed: int) -> Ids:
