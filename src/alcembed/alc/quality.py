@@ -9,7 +9,7 @@ from alcembed.alc.equations import Means
 from alcembed.alc.intervals import Interval, mean_interval, share_interval
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Matrix, Vectors
-from alcembed.model.nearest import cosines, nearest
+from alcembed.model.nearest import cosines, nearest, unit
 
 # Percentiles of the words, from the rarest to the most frequent.
 ABOVE_MEDIAN = (50, 100)
@@ -78,3 +78,9 @@ def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors
         self_retrieval=retrieved / len(words),
         self_retrieval_interval=share_interval(retrieved, len(words)),
     )
+
+
+def own_ranks(embeddings: Means, words: WordIds, directions: Vectors) -> NDArray[np.int64]:
+    """Each word's place among the `directions` nearest to its embedding. A tie goes against it."""
+    scores = unit(embeddings).astype(np.float32) @ directions.T
+    return np.sum(scores >= scores[np.arange(len(words)), words, None], axis=1)

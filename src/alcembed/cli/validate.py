@@ -28,7 +28,7 @@ def validate(
     threads: Threads,
     settings: SettingsJson = "{}",
 ) -> None:
-    """Test how well ALC rebuilds held-out words, and grade each model."""
+    """Test how well ALC recognises words in unseen text, and grade each model."""
     from alcembed.validation.validate import validate
 
     validate(encoded, models, output, parse_settings(ValidationSettings, settings), threads)

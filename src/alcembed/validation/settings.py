@@ -11,8 +11,8 @@ class ValidationSettings(Settings):
     held_out: Count = Field(
         1000,
         le=20_000,
-        description="Words held out in each of the two frequency bands; "
-        "never more than a twentieth of the vocabulary.",
+        description="Words to test on unseen text, and to hold out in each frequency band of the "
+        "paper's test, where they are never more than a twentieth of the vocabulary.",
     )
     words: list[Annotated[str, Field(min_length=1)]] = Field(
         [],

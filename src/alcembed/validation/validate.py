@@ -1,15 +1,18 @@
 """The validation stage: every figure that a report shows, as one record."""
 
 import re
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from alcembed.alc.estimators import Estimator, PaperEstimator
+from alcembed.alc.positional import PositionalEstimator
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import ModelFolder
+from alcembed.model.folder import TRANSFORM_FILE, ModelFolder
 from alcembed.runtime.files import Record, write_record
 from alcembed.runtime.progress import log
 from alcembed.validation.instances import gather_contexts
@@ -18,10 +21,11 @@ from alcembed.validation.repetition import measure_repetition
 from alcembed.validation.scores import score_all
 from alcembed.validation.settings import ValidationSettings
 from alcembed.validation.subject import Subject, changed_files
+from alcembed.validation.unseen import measure_unseen
 from alcembed.validation.verdict import judge_model, worst
 from alcembed.validation.word_lists import compare_neighbors, default_words, speller
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def validate(
@@ -62,12 +66,18 @@ def _measure(
     )
     repetition = measure_repetition(corpus, settings.seed)
     distinct_tokens = round(corpus.record["tokens"] * (1 - repetition["boilerplate_share"]))
+    estimators = {
+        kind: (subject.vectors, _estimators(model, subject))
+        for kind, model, subject in zip(kinds, models, subjects, strict=True)
+    }
+    unseen = measure_unseen(corpus, estimators, settings)
 
     reconstruction, neighbors, verdicts = {}, {}, {}
     for model, subject, contexts in zip(models, subjects, all_contexts, strict=True):
         kind, faults = model.record["kind"], subject.transform_faults() + changed_files(model)
         reconstruction[kind] = reconstruct(subject, held_out, contexts, threads)
-        verdicts[kind] = judge_model(reconstruction[kind], distinct_tokens, faults)
+        on_unseen = unseen["models"].get(kind, {}).get("paper")
+        verdicts[kind] = judge_model(on_unseen, reconstruction[kind], distinct_tokens, faults)
         neighbors[kind] = compare_neighbors(
             shown, vocabulary, contexts, subject.transform, settings.neighbors
         )
@@ -81,6 +91,7 @@ def _measure(
         "text": {key: value for key, value in source["text"].items() if key != "files"},
         "tokenizer": source["tokenizer"]["settings"],
         "repetition": repetition,
+        "unseen": unseen,
         "reconstruction": reconstruction,
         "scores": dict(zip(kinds, scores, strict=True)),
         "neighbors": neighbors,
@@ -89,6 +100,16 @@ def _measure(
         "settings": settings.model_dump(),
         "version": version("alcembed"),
     }
+
+
+def _estimators(model: ModelFolder, subject: Subject) -> dict[str, Estimator]:
+    """Those that the model has. Damage to their file is among the subject's faults."""
+    paper = PaperEstimator(subject.vectors, subject.transform, subject.alc.window)
+    with suppress(AlcembedError):
+        read = PositionalEstimator.stored_in(model.path / TRANSFORM_FILE)
+        if read and subject.transform.any():
+            return {"paper": paper, "positional": read()}
+    return {"paper": paper}
 
 
 def _date_in_names(files: list[Record]) -> str | None:
