@@ -88,6 +88,7 @@ def measure_unseen(
         "instances": INSTANCES,
         "neighbors": NEIGHBORS,
         "rivals": min(RIVALS, len(corpus.vocabulary)),
+        "enough": ENOUGH,
         "fewest_words": FEWEST_WORDS,
         "testable_words": len(text.words_with(INSTANCES)) if text else 0,
         "repeated_share": text.repeated_share if text else 0,

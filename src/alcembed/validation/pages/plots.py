@@ -1,5 +1,6 @@
 """The plots of the pages, each as SVG markup."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, NullFormatter
 
 from alcembed.plotting import COLORS, MUTED, new_figure, svg_markup
 from alcembed.runtime.files import Record
-from alcembed.validation.pages.render import MODEL_NAMES
+from alcembed.validation.pages.render import ESTIMATOR_NAMES, MODEL_NAMES
 
 WIDTH = 9.0
 MODEL_COLORS = dict(zip(MODEL_NAMES, COLORS, strict=False))
@@ -46,6 +47,25 @@ def cosine_histograms(reconstruction: Record) -> str:
         axes.margins(y=0.25)
         axes.legend(frameon=False, fontsize=8.5, ncols=3, loc="upper center", columnspacing=1)
     panels[0].set_ylabel("Held-out words")
+    return svg_markup(figure)
+
+
+def unseen_curves(tested: Record, enough: float) -> str:
+    figure, panels = _panels(list(tested), 2.9, sharey=True)
+    for axes, (kind, estimators) in zip(panels, tested.items(), strict=True):
+        for name, figures in estimators.items():
+            steps, rows = list(map(int, figures["instances"])), list(figures["instances"].values())
+            style = {"marker": "o"} if name == "paper" else {"marker": "s", "ls": "--", "mfc": "w"}
+            style |= {"color": MODEL_COLORS[kind], "label": ESTIMATOR_NAMES[name]}
+            shares = [row["recognized"] for row in rows]
+            axes.errorbar(steps, shares, _errors(rows, "recognized"), **style)
+        axes.axhline(enough, color=MUTED, linestyle=":")
+        axes.set(xscale="log", xlabel="Instances of the word", ylim=(0, 1))
+        axes.set_xticks(steps, map(str, steps))
+        axes.minorticks_off()
+        axes.yaxis.set_major_formatter("{x:.0%}")
+        axes.legend(frameon=False, fontsize=8.5, loc="best")
+    panels[0].set_ylabel("Words recognised")
     return svg_markup(figure)
 
 
@@ -105,12 +125,18 @@ def by_language(records: list[Record], kinds: list[str], band: str | None = None
     return svg_markup(figure)
 
 
-def against_size(records: list[Record], kinds: list[str], measure: str, label: str) -> str:
+def against_size(
+    records: list[Record], measure: Callable[[Record], dict[str, float]], label: str
+) -> str:
+    """`measure` gives a record's value for each of its models. Empty if none has any."""
+    if not (records := list(filter(measure, records))):
+        return ""
+    kinds = [kind for kind in MODEL_NAMES if any(kind in measure(r) for r in records)]
     figure, panels = _panels(["By tokens", "By types in the vocabulary"], 3.4, sharey=True)
     for axes, size in zip(panels, ("tokens", "words"), strict=True):
         for kind in kinds:
-            having = [record for record in records if kind in record["reconstruction"]]
-            points = [(r["corpus"][size], r["reconstruction"][kind][measure]) for r in having]
+            having = [record for record in records if kind in measure(record)]
+            points = [(r["corpus"][size], measure(r)[kind]) for r in having]
             axes.scatter(*np.transpose(points), color=MODEL_COLORS[kind], label=MODEL_NAMES[kind])
             if len(records) <= MOST_LABELS:
                 offset = {"xytext": (4, 3), "textcoords": "offset points"}

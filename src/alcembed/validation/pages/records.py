@@ -10,7 +10,7 @@ from alcembed.validation.pages.render import MODEL_NAMES
 
 
 def read_validation(path: Path) -> Record:
-    """The record, with names for its language and its corpus."""
+    """The record, with names for its language and its corpus, and what was tested on new text."""
     try:
         record = read_record(path)
     except ValueError:
@@ -20,12 +20,25 @@ def read_validation(path: Path) -> Record:
     code, is_wikipedia = record["language"], "articles" in record["text"]
     known = LANGUAGES.get(code)
     traditional = code == "zh" and record["tokenizer"].get("script") != "simplified"
+    # Format version 1 has no test on unseen text.
+    unseen, kept = record.get("unseen"), record["corpus"].get("unseen", {})
     return record | {
+        "tested": unseen["models"] if unseen else {},
+        "untested": _why_untested(unseen, kept),
+        "kept_out": kept.get("tokens", 0),
         "is_wikipedia": is_wikipedia,
         "language_name": known.name if known else code,
         "language_tag": "zh-Hant" if traditional else code,
         "title": f"{known.name} Wikipedia" if is_wikipedia and known else record["database"],
     }
+
+
+def _why_untested(unseen: Record | None, kept: Record) -> str | None:
+    if unseen is None:
+        return "earlier release"
+    if unseen["models"]:
+        return None
+    return "too small" if kept.get("share") else "none kept out"
 
 
 def read_benchmarks(folder: Path, kinds: list[str]) -> list[Record]:

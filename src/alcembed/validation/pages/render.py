@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from alcembed.runtime.files import write_file
 
 MODEL_NAMES = {"fasttext": "fastText", "glove": "GloVe"}
+ESTIMATOR_NAMES = {"paper": "The paper's estimator", "positional": "Positional estimator"}
 NO_VALUE = "–"
 
 
@@ -36,6 +37,7 @@ _TEMPLATES.filters |= {
     "percent": lambda value: _figure(value, ".1%"),
     "duration": _duration,
     "model": MODEL_NAMES.__getitem__,
+    "estimator": ESTIMATOR_NAMES.__getitem__,
 }
 
 

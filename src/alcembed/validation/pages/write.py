@@ -13,14 +13,15 @@ from alcembed.validation.pages.render import MODEL_NAMES, write_page
 
 def report(validation: Path, output: Path, benchmarks: Path | None = None) -> None:
     record = read_validation(validation)
-    reconstruction = record["reconstruction"]
+    reconstruction, tested = record["reconstruction"], record["tested"]
     write_page(
         output,
         "report.html",
         **record,
         stages=read_benchmarks(benchmarks, list(reconstruction)) if benchmarks else [],
         histograms=plots.cosine_histograms(reconstruction),
-        instance_curves=plots.instance_curves(reconstruction),
+        unseen_curves=plots.unseen_curves(tested, record["unseen"]["enough"]) if tested else "",
+        instance_curves="" if tested else plots.instance_curves(reconstruction),
         loss_curves=plots.loss_curves(record["models"]),
     )
 
@@ -37,9 +38,17 @@ def index(validations: list[Path], output: Path) -> None:
         kinds=kinds,
         above_median=plots.by_language(records, kinds),
         lower_quartile=plots.by_language(records, kinds, "lower_quartile"),
-        cosine_by_size=plots.against_size(records, kinds, "mean_cosine", "Mean cosine"),
-        retrieval_by_size=plots.against_size(records, kinds, "self_retrieval", "Self-retrieval"),
+        recognized_by_size=plots.against_size(records, _recognized, "Recognised in new text"),
+        cosine_by_size=plots.against_size(records, _cosines, "Mean cosine"),
     )
+
+
+def _recognized(record: Record) -> dict[str, float]:
+    return {kind: figures["paper"]["recognized"] for kind, figures in record["tested"].items()}
+
+
+def _cosines(record: Record) -> dict[str, float]:
+    return {kind: figures["mean_cosine"] for kind, figures in record["reconstruction"].items()}
 
 
 def _index_row(validation: Path, folder: Path) -> Record:
