@@ -39,7 +39,9 @@ def plain_embedding(estimator, row):
         total, weight = np.zeros(len(centre)), 0
         for word, offset in zip(row, offsets, strict=True):
             if word != UNKNOWN:
-                total += places[WINDOW + offset] * (scales[word] * estimator.profiles[word] - centre)
+                total += places[WINDOW + offset] * (
+                    scales[word] * estimator.profiles[word] - centre
+                )
                 weight += places[WINDOW + offset]
         parts.append(total / weight if weight else total)
     return np.concatenate(parts) @ estimator.matrix
@@ -93,7 +95,9 @@ def test_a_word_that_the_corpus_lacks_gets_the_contexts_that_its_vector_predicts
     vectors = rng.normal(size=(200, 4)).astype(np.float32)
     truth = vectors @ rng.normal(size=(4, 4)) + 3
     counts = np.r_[np.full(150, 1000), np.zeros(50, int)]
-    np.testing.assert_allclose(filled_in(truth * (counts > 0)[:, None], counts, vectors), truth, atol=0.2)
+    np.testing.assert_allclose(
+        filled_in(truth * (counts > 0)[:, None], counts, vectors), truth, atol=0.2
+    )
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -5,10 +5,11 @@ import json
 import numpy as np
 
 from alcembed.alc.fit import fit_transform
+from alcembed.corpus.encode import encode
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.model.export import ExportInputs, export
 from alcembed.runtime.files import read_record, write_record
-from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings
+from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings, UnseenSettings
 from alcembed.validation.settings import ValidationSettings
 from alcembed.validation.validate import validate
 from tests.support.corpora import encoded
@@ -43,8 +44,13 @@ def svd_vectors(corpus, dim, window):
     return np.linalg.svd(counts - counts.mean(axis=0))[0][:, :dim].astype(np.float32)
 
 
-def make_work(folder, lines, min_count=5, dim=48, alc=None):
-    corpus = EncodedCorpus.open(encoded(folder, lines, min_count))
+def make_work(folder, lines, min_count=5, dim=48, alc=None, unseen=0):
+    encoded(folder, lines, min_count)
+    if unseen:
+        encode(
+            folder / "tokens.txt", folder / "encoded", min_count, 1, UnseenSettings(share=unseen)
+        )
+    corpus = EncodedCorpus.open(folder / "encoded")
     for kind, settings, window in zip(
         KINDS, (FastTextSettings(dim=dim), GloveSettings(dim=dim)), (2, 3), strict=True
     ):

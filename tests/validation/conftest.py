@@ -39,6 +39,18 @@ def validation(run):
 
 
 @pytest.fixture(scope="session")
+def tested_run(tmp_path_factory, lines):
+    """A run that kept enough text out of training to be tested on it."""
+    return make_run(tmp_path_factory.mktemp("tested"), lines, unseen=0.2)
+
+
+@pytest.fixture(scope="session")
+def tested_validation(tested_run):
+    validated(tested_run, tested_run / "results/validation.json")
+    return tested_run / "results/validation.json"
+
+
+@pytest.fixture(scope="session")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:

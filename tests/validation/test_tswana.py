@@ -12,4 +12,5 @@ def test_a_tiny_wikipedia_is_poor_despite_a_high_cosine(data, tmp_path):
     assert record["reconstruction"]["fasttext"]["mean_cosine"] > 0.75
     report = (tmp_path / "results/tn/report.html").read_text("utf-8")
     assert "Verdict: poor" in report and "dump of 2019-07-20" in report
+    assert "too small to test on new text" in report
     assert "fit_transform (fasttext)" in report

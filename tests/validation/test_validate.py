@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,11 @@ from alcembed.runtime.files import read_record
 from alcembed.validation import verdict
 from tests.support.corpora import encoded
 from tests.support.validation import KINDS, make_run, publish, validated
+
+
+@pytest.fixture
+def own_run(tested_run, tmp_path):
+    return shutil.copytree(tested_run, tmp_path / "run")
 
 
 @pytest.fixture
@@ -27,7 +34,7 @@ def test_the_record_of_a_sound_but_small_run(validation):
             record["reconstruction"][kind],
             record["verdict"]["models"][kind]["checks"],
         )
-        assert [check["grade"] for check in checks.values()] == ["good", "good", "poor"]
+        assert [check["grade"] for check in checks.values()] == ["fair", "fair", "poor"]
         assert figures["interval"][0] < figures["mean_cosine"] < figures["shipped"]["mean_cosine"]
         assert figures["lower_quartile"]["median_count"] < figures["median_count"]
         assert list(figures["instances"]) == ["1", "5", "20", "100", "all"]
@@ -80,13 +87,13 @@ def test_an_a_that_was_shipped_damaged_is_poor(damage, own_run, any_size_will_do
     ],
 )
 def test_a_file_that_was_damaged_later_is_poor(
-    file, content, own_run, validation, any_size_will_do
+    file, content, own_run, tested_validation, any_size_will_do
 ):
     (own_run / "results" / file).write_bytes(content(own_run / "results"))
     record = validated(own_run, own_run / "v.json")
     assert grades(record) == ["good", "poor"]
     assert file.removeprefix("glove/") in record["verdict"]["models"]["glove"]["faults"][-1]
-    sound = read_record(validation)["reconstruction"]["glove"]["mean_cosine"]
+    sound = read_record(tested_validation)["reconstruction"]["glove"]["mean_cosine"]
     assert record["reconstruction"]["glove"]["mean_cosine"] == pytest.approx(sound, abs=1e-5)
 
 

@@ -113,7 +113,9 @@ def measure_unseen(
         }
         return _recognition(ranks, counts[main.words]) | {
             "mean_cosine": float(cosines(embeddings, vectors[main.words]).mean()),
-            "self_retrieval": float(np.mean(nearest(embeddings, vectors, 1)[0][:, 0] == main.words)),
+            "self_retrieval": float(
+                np.mean(nearest(embeddings, vectors, 1)[0][:, 0] == main.words)
+            ),
             "frequent": _recognition(ranks[frequent], counts[main.words[frequent]]),
             "rare": _recognition(ranks[rare], counts[main.words[rare]]),
             "instances": {str(n): step for n, step in by_step.items()},

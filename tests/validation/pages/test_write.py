@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import pytest
 
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record, write_record
 from alcembed.validation.pages.write import index, report
 from tests.support.validation import MARKUP, validated
+
+
+VERSION_1 = Path(__file__).parents[1] / "released/version_1.json"
 
 
 def test_the_report_in_a_browser(validation, page, tmp_path):
@@ -13,7 +18,11 @@ def test_the_report_in_a_browser(validation, page, tmp_path):
 
     cosine = read_record(validation)["reconstruction"]["glove"]["mean_cosine"]
     expected = {
-        "#verdict": ["Verdict: poor", "GloVe is poor: the corpus is small.", "10,000,000"],
+        "#verdict": [
+            "Verdict: poor",
+            "GloVe is poor: the corpus is small.",
+            "none was left to test on",
+        ],
         "#reconstruction": [f"{cosine:.3f}"],
         "#neighbors": [MARKUP, "حرية", "自由", "Not in the vocabulary: <b>absent."],
         "#scores": ["<i>pairs.tsv\tSpearman\t3 of 4", "<u>first", "0 of 1\t–\t–"],
@@ -34,6 +43,35 @@ def test_the_report_in_a_browser(validation, page, tmp_path):
     assert "@article{wirsching2025," in page.inner_text("pre")
     page.set_viewport_size({"width": 380, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") == 380
+
+
+def test_the_report_of_a_run_that_was_tested_on_new_text(tested_validation, page, tmp_path):
+    record = read_record(tested_validation)
+    glove = record["unseen"]["models"]["glove"]
+    glove["paper"]["instances_needed"], glove["positional"]["instances_needed"] = None, 3
+    record["verdict"]["models"]["glove"]["weaker_words"] = "frequent"
+    write_record(tmp_path / "v.json", record)
+    report(tmp_path / "v.json", tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+
+    verdict, last = page.inner_text("#verdict"), list(glove["paper"]["instances"])[-1]
+    assert f"With GloVe, you need more than {last} instances of a word" in verdict
+    assert "or about 3 with the positional estimator. Very frequent words do worst" in verdict
+    for name, label in (("paper", "The paper's"), ("positional", "Positional")):
+        assert f"{label} estimator\t{glove[name]['recognized']:.1%}" in page.inner_text("#unseen")
+    assert "The paper's reconstruction test" in page.inner_text("#reconstruction")
+    assert "were kept out of training" in page.inner_text("#methods")
+
+
+def test_a_record_of_version_1_gives_a_report_and_an_index_row(tested_validation, tmp_path):
+    report(VERSION_1, tmp_path / "report.html")
+    text = (tmp_path / "report.html").read_text("utf-8")
+    assert "only on the text that they were trained on" in text and "From few instances" in text
+    assert f"{read_record(VERSION_1)['reconstruction']['glove']['mean_cosine']:.3f}" in text
+    index([VERSION_1, tested_validation], tmp_path / "index.html")
+    text = (tmp_path / "index.html").read_text("utf-8")
+    recognized = read_record(tested_validation)["unseen"]["models"]["glove"]["paper"]["recognized"]
+    assert text.count("graded on the training text") == 1 and f"<td>{recognized:.1%}</td>" in text
 
 
 def test_a_report_of_one_damaged_model_without_a_loss(own_run, tmp_path):
@@ -71,7 +109,7 @@ def test_the_index_links_to_each_report(validation, page, tmp_path):
 
     page.goto((tmp_path / "index.html").as_uri())
     assert page.locator("tbody th").all_inner_texts() == ["English (<b>$a$ #1)", "English (en)"]
-    assert page.locator("svg", has_text="<b>$a$ #1").count() == 4
+    assert page.locator("svg", has_text="<b>$a$ #1").count() == 3
     page.locator("tbody a").first.click()
     assert page.inner_text("h1") == "Validation: <b>$a$ #1"
 
