@@ -74,7 +74,7 @@ class PositionalEstimator:
 
     @classmethod
     def stored_in(cls, transform: Path) -> Callable[[], Self] | None:
-        """A reader, if the file has the estimator. The file is mapped, and so outlives an export."""
+        """A reader, if the file has the estimator. It maps the file, to outlive an export."""
         with reporting_damage(transform), np.load(transform) as stored:
             if _PREFIX + "matrix" not in stored:
                 return None

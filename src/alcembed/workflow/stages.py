@@ -28,7 +28,7 @@ STAGES = {
     "encode": Stage(1, ("min_count", "unseen")),
     "train_fasttext": Stage(1, ("fasttext",)),
     "train_glove": Stage(2, ("glove",)),  # with count_cooccurrences
-    "fit_transform": Stage(1, ("alc",)),
+    "fit_transform": Stage(2, ("alc",)),
     "validate": Stage(2, ("validation",)),
     "report": Stage(2),
     "compare_min_counts": Stage(1, ("unseen", "models", "fasttext", "glove", "alc", "validation")),

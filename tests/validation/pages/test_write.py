@@ -7,7 +7,6 @@ from alcembed.runtime.files import read_record, write_record
 from alcembed.validation.pages.write import index, report
 from tests.support.validation import MARKUP, validated
 
-
 VERSION_1 = Path(__file__).parents[1] / "released/version_1.json"
 
 
