@@ -81,6 +81,7 @@ rule download:
     resources:
         **sizing.resources("download"),
         connections=1,
+        scratch_mb=lambda w: int(this_run.estimate(w.name).download_mb),
     params:
         origin=ORIGIN,
         contact=CONTACT,

@@ -28,9 +28,9 @@ rule compare_min_counts:
         "logs/{name}/compare_min_counts.log",
     conda:
         "../envs/alcembed.yaml"
-    threads: sizing.threads("validate")
+    threads: sizing.threads("compare_min_counts")
     resources:
-        **sizing.resources("validate"),
+        **sizing.resources("compare_min_counts"),
     params:
         made=todo.stamp("compare_min_counts"),
         settings=lambda w: plan.json(w.name, "validation"),

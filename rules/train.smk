@@ -63,6 +63,7 @@ rule count_cooccurrences:
     threads: sizing.threads("count_cooccurrences")
     resources:
         **sizing.resources("count_cooccurrences"),
+        scratch_mb=lambda w: int(this_run.estimate(w.name).counts_mb),
     params:
         made=todo.stamp("count_cooccurrences", recipe="train_glove"),
         window=lambda w: plan[w.name].settings.glove.window,

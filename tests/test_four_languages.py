@@ -23,6 +23,7 @@ COMMON_WORDS = {
 }
 DIM = 8
 CONFIG = {
+    "check_disk": False,  # samples stand in for whole Wikipedias
     "languages": list(COMMON_WORDS),
     "fasttext": {"dim": DIM, "epochs": 1, "negatives": 2, "buckets": 1000},
     "glove": {"dim": DIM, "iterations": 2},

@@ -8,5 +8,5 @@ nolock: true
 # Snakemake's notes. This is the least that Snakemake accepts, and it finds nothing to compare.
 rerun-triggers: [mtime]
 ignore-incomplete: true
-# The default scheduler starts a solver for every choice of jobs.
-scheduler: greedy
+# It keeps downloads and counts from running far ahead of the jobs that use them up.
+scheduler: alcembed

@@ -28,6 +28,7 @@ BULGARIAN_DUMP = _SAMPLES / "bgwiki-latest-pages-articles-shortened.xml.bz2"
 NEWS = _SAMPLES / "lee_background.cor"
 
 SMALL_MODELS = {
+    "check_disk": False,  # a sample stands in for a whole Wikipedia
     "min_count": 3,
     "fasttext": {"dim": 16, "epochs": 2, "buckets": 1000},
     "glove": {"dim": 16, "iterations": 5},
@@ -91,6 +92,13 @@ def jobs_left():
     found = schedules()
     jobs = {f"{name}/{step}" for name in found.plan.names for step in found[name].jobs()}
     return jobs | ({"index"} if found.is_index_due() else set())
+
+
+def start_python_with(code, folder, monkeypatch):
+    """Have every further Python process run `code` first."""
+    (folder / "start").mkdir()
+    (folder / "start" / "sitecustomize.py").write_text(code)
+    monkeypatch.setenv("PYTHONPATH", str(folder / "start"))
 
 
 def environment(server=None):

@@ -9,10 +9,12 @@ import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 
+import numpy as np
 import psutil
 import pytest
 
-from tests.support.dump_server import dump_server
+from alcembed.runtime.files import read_record
+from tests.support.dump_server import Fault, dump_server
 from tests.support.workflow import (
     ENGLISH_DUMP,
     RUN,
@@ -20,6 +22,7 @@ from tests.support.workflow import (
     environment,
     results_digest,
     run,
+    start_python_with,
     wait_for,
     write_config,
 )
@@ -142,6 +145,58 @@ def test_each_stage_and_snakemake_are_killed_at_random_moments(tmp_path, server,
     assert finished and not spared
     assert results_digest(tmp_path) == results_digest(undisturbed)
     assert not list(tmp_path.glob("results/**/.partial.*"))
+
+
+THREADED = ("extract", "tokenize", "train_fasttext", "train_glove")
+# Each of those stages is killed once, with its threads or workers alive, just after it has saved.
+DIE_AFTER_SAVING = f"""
+import os, signal, sys
+stage = sys.orig_argv[4] if sys.orig_argv[2:4] == ["-m", "alcembed"] else None
+if stage in {THREADED} and not os.path.exists(f"killed.{{stage}}"):
+    from alcembed.runtime import shards, snapshots
+    def then_die(save):
+        def saving(*arguments):
+            save(*arguments)
+            open(f"killed.{{stage}}", "w").close()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return saving
+    shards.SECONDS_BETWEEN_COMMITS = 0
+    shards.write_record = then_die(shards.write_record)
+    snapshots.Snapshots.save = then_die(snapshots.Snapshots.save)
+"""
+
+
+def test_a_download_and_stages_on_several_threads_go_on_after_a_kill(
+    tmp_path, server, undisturbed, monkeypatch
+):
+    write_config(tmp_path, CONFIG, {"snapshot_minutes": 1e-9})
+    (part,) = server.publish("enwiki", [ENGLISH_DUMP.read_bytes()])
+    server.fail(part, Fault(cut_after=900_000, stall_seconds=20))
+    start_python_with(DIE_AFTER_SAVING, tmp_path, monkeypatch)
+    threads = [f"{stage}=3" for stage in (*THREADED, "encode", "count_cooccurrences")]
+    flags = ["--cores", "3", "--until", "release", "--set-threads", *threads]
+    with started(tmp_path, server, *flags) as snakemake:
+        wait_for(lambda: any(f.stat().st_size for f in tmp_path.rglob("*.downloading")))
+        running_stage(snakemake)[1].kill()
+        assert snakemake.wait(900) == 0, (tmp_path / "run.log").read_text()
+
+    output = (tmp_path / "run.log").read_text()
+    assert server.requests_for(part)[-1]["Range"] != "bytes=0-"
+    for stage in THREADED:
+        assert re.search(rf"\[en/{stage}\S*] [Rr]esuming", output), stage
+    assert not [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(tmp_path)]
+
+    # Only fastText's threads race, and so its vectors alone may differ.
+    ours, theirs = results_digest(tmp_path), results_digest(undisturbed)
+    assert ours.keys() == theirs.keys()
+    for name in ("enwiki_ppfinal.txt", "glove/vocabulary.parquet", "glove/vectors.npy"):
+        assert ours[f"results/en/{name}"] == theirs[f"results/en/{name}"]
+    ours, theirs = (
+        read_record(folder / "results/en/fasttext/model.json")["training"]
+        for folder in (tmp_path, undisturbed)
+    )
+    assert ours["threads"] == 3
+    np.testing.assert_allclose(ours["loss"], theirs["loss"], rtol=0.1)
 
 
 def test_ctrl_c_and_a_second_run_do_no_harm(tmp_path, server, undisturbed):

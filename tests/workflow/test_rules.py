@@ -1,7 +1,7 @@
 """Runs of the whole workflow. test_schedules.py has what each event makes a run do."""
 
 import gzip
-import os
+import re
 import shutil
 import subprocess
 import sys
@@ -21,6 +21,7 @@ from tests.support.workflow import (
     planned,
     results_digest,
     run,
+    start_python_with,
     tiny_dump,
     write_config,
 )
@@ -142,32 +143,32 @@ def test_a_sweep_reuses_the_tokens_and_the_main_run_and_stays_finished(project):
     low, high = read_record(project / "results/talks/sweep.json")["runs"]
     assert (low["corpus"]["min_count"], high["corpus"]["min_count"]) == (3, 6)
     cosine = high["reconstruction"]["glove"]["mean_cosine"]
-    assert f"{cosine:.3f}" in (project / "results/talks/sweep.html").read_text("utf-8")
+    assert f"{abs(cosine):.3f}" in (project / "results/talks/sweep.html").read_text("utf-8")
     shutil.rmtree("work")
     assert planned(project, "results/talks/sweep.html") == set()
 
 
-def test_all_languages_are_planned_offline_without_numba(tmp_path):
-    guard = tmp_path / "guard"
-    guard.mkdir()
-    (guard / "sitecustomize.py").write_text(
+def test_all_languages_are_planned_offline_without_numba(tmp_path, monkeypatch):
+    start_python_with(
         "import sys\n"
         "sys.modules['numba'] = sys.modules['stanza'] = None\n"
         "def forbid(event, arguments):\n"
         "    assert event not in ('socket.connect', 'socket.getaddrinfo')\n"
-        "sys.addaudithook(forbid)\n"
+        "sys.addaudithook(forbid)\n",
+        tmp_path,
+        monkeypatch,
     )
     snakemake = Path(sys.executable).with_name("snakemake")
     flags = ["--snakefile", workflow_root() / "Snakefile", "-n", "--config", "languages=all"]
     done = subprocess.run(
         [snakemake, *flags],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(guard)},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("rule train_glove:") == done.stdout.count("rule download:") == 158
+    assert "mem_mb=<TBD>" not in done.stdout
     assert "warning: The stanza tokenizer for `zh`" in done.stderr
 
 
@@ -195,3 +196,28 @@ def test_a_bad_config_is_one_line(tmp_path):
     write_config(tmp_path, {"languages": ["mt"], "glove": {"windw": 3}})
     output = run(tmp_path, fails=True).splitlines()
     assert output[1:] == ["error: config: unknown key `glove.windw`. Did you mean `window`?"]
+
+
+def test_downloads_do_not_run_far_ahead_of_extraction_or_wait_for_a_failed_one(tmp_path):
+    """By the table of sizes, neither of the others may lie in scratch beside the English dump."""
+    write_config(tmp_path, {"languages": ["fr", "de", "en"], "check_disk": False})
+    with dump_server() as server:
+        for code, dump in {"en": b"damaged", "de": tiny_dump(), "fr": tiny_dump()}.items():
+            server.publish(f"{code}wiki", [dump], date=MONTHS[0])
+        flags = ["--cores", "8", "--resources", "mem_mb=99999", "--until", "extract"]
+        output = run(tmp_path, *flags, server=server, fails=True)
+    started = re.findall(r"^ +log: logs/(\w+/(?:download|extract))\.log$", output, re.MULTILINE)
+    english = started.index("en/download")
+    assert started[english + 1] == "en/extract"
+    assert (tmp_path / "work/de/text.txt").exists() and (tmp_path / "work/fr/text.txt").exists()
+
+
+def test_a_run_that_cannot_fit_on_its_disk_stops_before_its_first_job(tmp_path, monkeypatch):
+    write_config(tmp_path, {"languages": ["it"]})
+    start_python_with(
+        "import shutil, types\nshutil.disk_usage = lambda _: types.SimpleNamespace(free=2e9)",
+        tmp_path,
+        monkeypatch,
+    )
+    assert re.match("error: The disk of .* 2.0 GB free", run(tmp_path, fails=True).splitlines()[-1])
+    assert not (tmp_path / "logs").exists()

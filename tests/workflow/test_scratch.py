@@ -41,3 +41,13 @@ def test_a_copied_project_leaves_the_originals_files_alone(tmp_path, monkeypatch
 def test_an_unset_variable_is_an_error():
     with pytest.raises(AlcembedError, match="not set"):
         place_scratch("$NO_SUCH_DISK/me")
+
+
+def test_a_link_of_the_users_is_never_replaced(tmp_path):
+    (tmp_path / "mine").mkdir()
+    SCRATCH.parent.mkdir()
+    SCRATCH.symlink_to(tmp_path / "mine")
+    place_scratch(None)
+    with pytest.raises(AlcembedError, match="a link of yours"):
+        place_scratch("$DISK")
+    assert SCRATCH.readlink() == tmp_path / "mine"

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -9,6 +10,7 @@ from alcembed.errors import AlcembedError
 
 _MODULES = (
     "project",
+    "upkeep",
     "submit",
     "share",
     "analyze",
@@ -27,6 +29,7 @@ _LIGHTEST_FIRST = (
     "analyze",
     "share",
     "project",
+    "upkeep",
     "submit",
 )
 
@@ -39,6 +42,7 @@ def build_app(command: str | None = None) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
+    app.callback()(_options)
     for module in _LIGHTEST_FIRST:
         group = import_module(f"alcembed.cli.{module}").app
         if command in _names_in(group):
@@ -47,6 +51,22 @@ def build_app(command: str | None = None) -> typer.Typer:
     for module in _MODULES:
         app.add_typer(import_module(f"alcembed.cli.{module}").app)
     return app
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"alcembed {version('alcembed')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _names_in(group: typer.Typer) -> list[str | None]:

@@ -6,7 +6,7 @@ import typer
 from alcembed.cli.options import STAGES, SettingsJson, Threads, parse_settings
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES
-from alcembed.runtime.files import write_record
+from alcembed.runtime.files import require_apart, write_record
 from alcembed.text.settings import TokenizerSettings, require_tokenizer, tokenizer_for
 
 app = typer.Typer()
@@ -71,6 +71,7 @@ def tokenize(
     if model and chosen.name != "stanza":
         raise AlcembedError(f"--model is for Stanza, and the tokenizer is {chosen.name}.")
     source = None if file == Path("-") else file
+    require_apart(record, source, output)
     counts = stage.tokenize(source, chosen, output, resume, model, threads)
     if record:
         write_record(record, counts)

@@ -33,7 +33,7 @@ def download(
     files = {part["name"]: resume / (part["sha256"] + _SUFFIX) for part in manifest["parts"]}
     try:
         resume.mkdir(parents=True, exist_ok=True)
-        for stale in set(resume.glob("*" + _SUFFIX)) - set(files.values()):
+        for stale in set(resume.glob("[0-9a-f]" * 64 + _SUFFIX)) - set(files.values()):
             stale.unlink()
         _fetch_all(manifest, settings, files)
         with atomic_folder(output) as folder:

@@ -9,9 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from alcembed.runtime.files import remove, write_file
-
-_PROGRESS_FILE = "document_ends"
+from alcembed.runtime.files import remove, saved_progress, write_file
 
 
 def read_document_ends(path: Path) -> "array[int]":
@@ -30,7 +28,7 @@ def marking_ends(
     if output is None:
         yield lambda _: None
         return
-    progress = resume and resume / _PROGRESS_FILE
+    progress = resume and saved_progress(resume, "document_ends")
     earlier = read_document_ends(progress) if progress and progress.exists() else []
     with progress.open("w+b", buffering=0) if progress else io.BytesIO() as file:
         file.write(array("q", (end for end in earlier if 0 < end <= lines_done)))

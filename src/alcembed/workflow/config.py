@@ -126,6 +126,7 @@ class Config(DumpSettings):
     scratch: str | None = Field(
         None, description="A folder for dump parts and co-occurrences. It may hold `$VARIABLES`."
     )
+    check_disk: bool = Field(True, description="Refuse a run that clearly cannot fit on its disk.")
     cooccurrence_memory_mb: Count = Field(
         2000, ge=100, description="Counting co-occurrences spills to disk beyond this much memory."
     )

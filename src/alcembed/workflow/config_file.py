@@ -35,6 +35,17 @@ def read_layers(extra_files: Iterable[Path], assignments: Mapping[str, Any]) -> 
     return config
 
 
+def parse_assignments(assignments: Iterable[str]) -> Record:
+    """The KEY=VALUE words of `--config`, where Snakemake is not there to read them."""
+    config = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not (key.isidentifier() and equals):
+            raise AlcembedError(f"--config takes KEY=VALUE, not `{assignment}`.")
+        config[key] = read_yaml(value.encode(), "--config")
+    return config
+
+
 def read_config_file(path: Path) -> Record:
     if path.stat().st_size > MAX_BYTES:
         raise AlcembedError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a config.")

@@ -3,6 +3,7 @@
 docs/cluster.md says how the coefficients were measured. They hold no margin: sizing.py adds that.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from alcembed.workflow import layout
 from alcembed.workflow.plan import Plan, input_files
 
 MILLION = 1e6
-_BYTES_PER_COMPRESSED_BYTE = 5
+BYTES_PER_COMPRESSED_BYTE = 5
 _COMPRESSED = {".bz2", ".gz", ".xz", ".zst", ".xlsx", ".parquet"}
 # CPU-seconds for a megabyte of text, and megabytes for a worker. Stanza's are a guess.
 _TOKENIZERS = {
@@ -57,7 +58,7 @@ class Workload:
     def input_mb(self) -> float:
         """Of the dump or the corpus's files, once unpacked."""
         return sum(
-            _mb(path) * (_BYTES_PER_COMPRESSED_BYTE if path.suffix in _COMPRESSED else 1)
+            _mb(path) * (BYTES_PER_COMPRESSED_BYTE if path.suffix in _COMPRESSED else 1)
             for path in input_files(self._plan.dump(self.source.base))
         )
 
@@ -91,21 +92,27 @@ class Workload:
 
     @property
     def vectors_mb(self) -> float:
-        return _matrix_mb(self.words, self.dim)
+        return matrix_mb(self.words, self.dim)
 
     @property
     def fasttext_mb(self) -> float:
         """Our trainer keeps only the buckets that the vocabulary's n-grams fall into."""
         settings = self.settings.fasttext
-        used = 6 * self.words if settings.engine == "native" else settings.buckets
-        return _matrix_mb(min(settings.buckets, used) + 2 * self.words, settings.dim)
+        share = (
+            -math.expm1(-6 * self.words / settings.buckets) if settings.engine == "native" else 1
+        )
+        return matrix_mb(round(share * settings.buckets) + 2 * self.words, settings.dim)
+
+    def largest_of_sweep(self) -> "Workload":
+        lowest = min(self.settings.validation.sweep_min_counts)
+        return type(self)(self._plan, f"{self.source.base}{layout.SWEEP}{lowest}", self.counting_mb)
 
 
 def _mb(path: Path) -> float:
     return path.stat().st_size / MILLION
 
 
-def _matrix_mb(rows: int, dim: int) -> float:
+def matrix_mb(rows: int, dim: int) -> float:
     return rows * dim * 4 / MILLION
 
 
@@ -148,7 +155,7 @@ def _train_glove(load: Workload) -> Cost:
 
     settings = load.settings.glove
     seconds = 0.072 * load.million_cells * settings.iterations * settings.dim / 300
-    memory = 400 + 7 * _matrix_mb(load.words, settings.dim)
+    memory = 400 + 7 * matrix_mb(load.words, settings.dim)
     if (engine := load.source.engine("glove")).script:
         return Cost(engine.slowdown * seconds, memory + 40 * load.million_cells, 32)
     groups = count_groups(load.words)
@@ -164,12 +171,16 @@ def _fit_transform(load: Workload) -> Cost:
 
 
 def _export(load: Workload) -> Cost:
-    return Cost(0.05 * load.vectors_mb, 350 + 1.3 * load.vectors_mb, useful_threads=4)
+    return Cost(
+        0.05 * len(load.settings.models) * load.vectors_mb,
+        350 + 1.3 * load.vectors_mb,
+        useful_threads=4,
+    )
 
 
 def _export_bin(load: Workload) -> Cost:
     settings = load.settings.fasttext
-    written = _matrix_mb(settings.buckets + 2 * load.words, settings.dim)
+    written = matrix_mb(settings.buckets + 2 * load.words, settings.dim)
     return Cost(0.01 * written, 400 + load.fasttext_mb)
 
 
@@ -194,5 +205,6 @@ COSTS: dict[str, Callable[[Workload], Cost]] = {
     "export": _export,
     "export_bin": _export_bin,
     "validate": _validate,
+    "compare_min_counts": lambda load: _validate(load.largest_of_sweep()),
     "report": lambda load: LIGHT,
 }

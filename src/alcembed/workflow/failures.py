@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alcembed.workflow.slurm.submission import Submission
+from alcembed.workflow.status import last_words
 
 
 def describe_failures(jobs: list[Any], submissions: Mapping[Any, Submission]) -> str:
@@ -14,7 +15,8 @@ def describe_failures(jobs: list[Any], submissions: Mapping[Any, Submission]) ->
         if sent and sent.trouble:
             reason, log = sent.trouble, sent.slurm_log
         else:
-            reason = _last_words(own_log) or "It did not start; Snakemake says why above."
+            text = own_log.read_text("utf-8", errors="replace") if own_log.exists() else ""
+            reason = last_words(text.strip()) or "It did not start; Snakemake says why above."
             log = own_log
         lines.append(f"  {job.wildcards.get('name', 'all')}: {job.rule.name}: {reason}")
         if log and log.exists():
@@ -28,10 +30,3 @@ def describe_waiting(submissions: Mapping[Any, Submission]) -> str:
     examples = {each.trouble: f"  {each}: {each.trouble}\n" for each in waiting}
     heading = f"\n{len(waiting)} job(s) were still waiting to start.\n"
     return heading + "".join(examples.values()) if waiting else ""
-
-
-def _last_words(log: Path) -> str:
-    """The log's error message, or else its last line."""
-    text = log.read_text("utf-8", errors="replace").strip() if log.exists() else ""
-    _, found, message = text.rpartition("\nerror: ")
-    return " ".join(message.splitlines()) if found else text.rpartition("\n")[2]

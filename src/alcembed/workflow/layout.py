@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from alcembed.model.result_names import REPORT_FILE, bin_name
+from alcembed.model.result_names import REPORT_FILE, SUPERSEDED, bin_name
 
-WORK = "work/{name}"
+WORK_ROOT, RESULTS_ROOT = "work", "results"
+
+WORK = WORK_ROOT + "/{name}"
 MANIFEST = WORK + "/manifest.{dump}.json"
 REFRESHED = WORK + "/refreshed"
 TEXT = WORK + "/text.txt"
@@ -33,9 +35,9 @@ SCRATCH = WORK.format(name=SCRATCH_NAME)
 PARTS = SCRATCH + "/{name}/parts"
 COOCCURRENCES = SCRATCH + "/{name}/cooccurrences"
 
-INDEX = "results/index.html"
-INDEX_STAMP = "results/.index.json"
-RESULTS = "results/{name}"
+INDEX = RESULTS_ROOT + "/index.html"
+INDEX_STAMP = RESULTS_ROOT + "/.index.json"
+RESULTS = RESULTS_ROOT + "/{name}"
 RESULTS_STAMPS = RESULTS + "/made_from"
 CORPUS_RECORD = RESULTS_STAMPS + "/corpus.json"
 PUBLISHED_ENDS = RESULTS_STAMPS + "/document_ends.int64"
@@ -47,6 +49,7 @@ MODEL_TRANSFORM = MODEL + "/transform.npz"
 MODEL_BIN = f"{RESULTS}/{bin_name('{db}')}"
 VALIDATION = RESULTS + "/validation.json"
 REPORT = f"{RESULTS}/{REPORT_FILE}"
+FORMER = f"{RESULTS}/{SUPERSEDED}"
 SWEEP_PAGE = RESULTS + "/sweep.html"
 SWEEP_RECORD = RESULTS + "/sweep.json"
 

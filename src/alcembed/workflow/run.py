@@ -13,10 +13,13 @@ from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
 from alcembed.workflow import layout, software
 from alcembed.workflow.config_file import read_layers
+from alcembed.workflow.estimates import Estimate
 from alcembed.workflow.execution import Execution, config_of_run
+from alcembed.workflow.forecast import Forecast, require_room
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
+from alcembed.workflow.status import LastRun
 from alcembed.workflow.todo import Todo
 
 # Wikimedia allows this many from one address, and a cluster's nodes usually share one.
@@ -45,7 +48,7 @@ class Run:
         with _plain_errors():
             self.plan = self._read_plan()
         self.todo = Todo(workflow, self.plan, self._execution)
-        self.sizing = Sizing(self.plan, self._execution.on_cluster)
+        self.sizing = Sizing(self.plan, self._execution.on_cluster, Estimate)
         if workflow.is_main_process:
             self._limit_resources()
             for name in self.plan.names:  # so that `refresh` runs each time
@@ -70,6 +73,17 @@ class Run:
             if name not in given.keys():  # noqa: SIM118 (its `in` takes no names)
                 self._workflow.register_resource(name, limit)
 
+    def estimate(self, name: str) -> Estimate:
+        return Estimate(self.plan, name, self.sizing.counting_mb())
+
+    def _require_room(self, jobs: list[Any]) -> None:
+        steps: dict[str, list[str]] = {}
+        for job in jobs:
+            if job.wildcards:
+                step = job.rule.name.removesuffix("_reference")
+                steps.setdefault(job.wildcards.name, []).append(step)
+        require_room(self.plan, [Forecast.of(self.plan, name, steps[name]) for name in steps])
+
     def start(self) -> None:
         """Before the first job of a real run."""
         with _plain_errors():
@@ -78,7 +92,9 @@ class Run:
             if problems := software.problems(needs, self._with_conda):
                 raise AlcembedError("\n".join(problems))
             self._execution.take_over()
+            self._require_room(jobs)
             self.todo.begin(jobs)
+            LastRun.record(self.plan.raw, jobs)
             place_scratch(self.plan.config.scratch)
             if self._with_conda:
                 software.lend_package()

@@ -67,8 +67,7 @@ class Todo:
             return WrittenSchedules(self._plan)
         schedules = Schedules(self._plan, self._forced)
         if self._is_executing and not self._workflow.dryrun:
-            # With nothing to do, Snakemake calls none of the run's handlers.
-            atexit.register(self._execution.take_over().release)
+            self._execution.take_over()
             schedules.keep_adopted()
         return schedules
 

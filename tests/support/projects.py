@@ -1,3 +1,5 @@
+"""Fixtures: one tiny project, as today's code and as 0.1.0 finish it."""
+
 import shutil
 from pathlib import Path
 
@@ -7,7 +9,7 @@ from tests.support.dump_server import dump_server
 from tests.support.workflow import run, tiny_dump, write_tiny_project
 
 # What version 0.1.0 made of `write_tiny_project` and `tiny_dump`.
-RELEASED = Path(__file__).parent / "released" / "0.1.0.tar.xz"
+RELEASED = Path(__file__).parents[1] / "workflow" / "released" / "0.1.0.tar.xz"
 
 
 @pytest.fixture(scope="session")
