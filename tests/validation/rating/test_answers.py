@@ -4,7 +4,7 @@ import pytest
 from alcembed.errors import AlcembedError
 from alcembed.validation.rating.answers import read_answers
 from alcembed.validation.rating.preferences import score_choices
-from alcembed.validation.rating.study import Cue, Study
+from alcembed.validation.rating.study import Cue, Study, read_study
 
 STUDY = Study(
     id="0123abcd",
@@ -40,6 +40,30 @@ def test_codes_are_found_anywhere_and_counted_once(tmp_path):
     assert scores["share_first"].tolist() == [1, 0.5, 0.75]
     assert scores["choices"].tolist() == [2, 2, 4]
     assert scores["ci_low"][0] == pytest.approx(0.025**0.5)
+
+
+def test_no_damage_to_a_code_drops_its_rater_unnoticed(tmp_path):
+    whole, other = code(1, "0100af0001as"), code(2, "0000af0000bf")
+    expected = read(tmp_path, f"{other}\n{whole}")
+    for harmless in (whole[1:], whole[4:], whole.replace("-", "–"), "\u200b".join(whole)):
+        assert read(tmp_path, f"{other}\nALC-based, 1234af5678bf: {harmless}") == expected
+    damaged = [whole[start:] for start in range(5, len(whole) - 6)]
+    damaged += [whole[:end] for end in range(8, len(whole))] + [whole[1:-1], code(3, "out")[6:]]
+    for place in range(4, len(whole)):
+        damaged += [whole[:place] + slip + whole[place + 1 :] for slip in ("", " ", "\n")]
+    for text in damaged:
+        with pytest.raises(AlcembedError, match=r"line [23]: this code is"):
+            read(tmp_path, f"{other}\n{text}")
+
+
+def test_a_key_of_version_1_scores_its_codes(tmp_path):
+    (key := tmp_path / "rating.key.json").write_text(
+        '{"id": "0123abcd", "models": ["a", "b"], "rounds": 1, '
+        '"cues": [{"word": "law", "lists": [["court", "act"], ["rule", "judge"]], "first": 1}]}'
+    )
+    (answers := tmp_path / "answers.txt").write_text("alc-0123abcd-00000000000a-0100bs-end")
+    [choice] = read_answers([answers], read_study(key)).choices
+    assert tuple(choice.values()) == ("00000000000a", "law", "rule", "act", True, False)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from typer.testing import CliRunner
 from alcembed.cli.validate import app
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import ModelFolder
+from alcembed.model.pack import write_pack
 from alcembed.runtime.files import read_record, write_record
+from alcembed.validation.rating.answers import read_answers
 from alcembed.validation.rating.build import build_study
 from alcembed.validation.rating.candidates import Contender
 from alcembed.validation.rating.study import Cue, key_path, read_study
@@ -32,6 +34,14 @@ def start(page, folder):
     page.goto((folder / "rating.html").as_uri())
     page.click("#start")
     pick(page, WORDING.trial.right)
+
+
+def answer(page, tasks):
+    for _ in range(tasks):
+        cue = page.inner_text("#cue")
+        pick(
+            page, OBVIOUS[cue].right if cue in OBVIOUS else page.locator(".word").first.inner_text()
+        )
 
 
 def test_candidates_are_the_top_twenty(run, validation):
@@ -112,6 +122,63 @@ def test_a_failed_screener_ends_a_right_to_left_session_for_good(run, page, tmp_
     page.reload()
     assert page.inner_text("#outcome") == arabic["screened_out"]
     assert page.input_value("#code").endswith("-out-end")
+
+
+def test_answers_outlive_the_tab_and_the_rater(run, page, tmp_path):
+    study = build(run, tmp_path)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    start(page, tmp_path)
+    answer(page, 2)
+    later = page.context.new_page()
+    later.goto(page.url)
+    assert later.inner_text("#start") == WORDING.text.next_rater
+    later.click("#resume")
+    assert later.inner_text("#progress") == "Task 3 of 6"
+    answer(later, 4)
+    later.close()
+
+    # The first tab has followed, and so cannot give the same rater other answers.
+    page.click("#copy")
+    page.wait_for_selector("#copy:text-is('Copied')")
+    first = page.input_value("#code")
+    assert page.evaluate("navigator.clipboard.readText()") == first
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    page.click("#next-rater")
+    page.reload()
+    assert page.input_value("#earlier-codes") == first and not page.is_visible("#resume")
+    start(page, tmp_path)
+    answer(page, 6)
+    page.click("#next-rater")
+    page.click("#earlier summary")
+    with page.expect_download() as download:
+        page.click("#save-earlier")
+    assert read_answers([download.value.path()], study).raters == 2
+
+
+def test_the_page_works_without_storage_or_a_clipboard(run, page, tmp_path):
+    build(run, tmp_path)
+    page.add_init_script("""
+        for (const name of ["localStorage", "sessionStorage"])
+            Object.defineProperty(window, name, {get() { throw new Error("refused"); }});
+        delete Navigator.prototype.clipboard;
+        addEventListener("copy", () => (window.copied = String(getSelection())));
+    """)
+    start(page, tmp_path)
+    answer(page, 6)
+    page.click("#copy")
+    page.wait_for_selector("#copy:text-is('Copied')")
+    assert page.evaluate("window.copied") == page.input_value("#code")
+
+
+def test_a_pack_may_be_rated(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("ALCEMBED_PACK_CACHE", str(tmp_path / "cache"))
+    folder = run / "results/glove"
+    files = {f"glove/{path.name}": path.read_bytes() for path in folder.glob("[!.]*")}
+    write_pack(tmp_path / "en.zip", files, {})
+    packed, own = (Contender.open(str(name), None) for name in (tmp_path / "en.zip", folder))
+    assert packed.top_words(CUES) == own.top_words(CUES)
 
 
 def test_a_key_is_never_overwritten(run, tmp_path):

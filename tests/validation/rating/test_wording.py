@@ -20,6 +20,11 @@ def test_words_that_yaml_would_convert_stay_words(tmp_path):
     assert edited(tmp_path, "[law, liberty,", "[no, null, 1.10,").cues[:3] == ["no", "null", "1.10"]
 
 
+def test_a_translation_without_the_newer_buttons_still_works(tmp_path, capsys):
+    assert edited(tmp_path, "  copied: >-\n    Copied\n", "").text.copied == "Copied"
+    assert "lacks copied" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

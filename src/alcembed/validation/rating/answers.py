@@ -18,9 +18,13 @@ from alcembed.validation.rating.study import Study
 MOST_BYTES = 100_000_000
 SCREENED_OUT = "out"
 
-# The tail is optional so that a code that was cut short is found, and refused.
-_CODE = re.compile(r"alc-([0-9a-f]{8})(?:-([0-9a-f]{12})-([0-9a-z]+)-end)?")
+# The opening `alc-` says nothing, so a code that has lost some of it is still whole.
+_CODE = re.compile(r"(?:alc-)?([0-9a-f]{8})-([0-9a-f]{12})-([0-9a-z]+)-end")
 _TASK = re.compile(r"(\d\d)(\d\d)([ab])([fs])")
+# What is left of a code that has lost its end, its beginning or both.
+_REMAINS = r"alc-[0-9a-f]{8}|(?:\d{4}[ab][fs]){3}|(?:\d[ab][fs]|-out)-end"
+# Word processors and mail programs turn hyphens into dashes, and add unseen places to break at.
+_AS_TYPED = str.maketrans("‐‑‒–—−", "-" * 6, "\u00ad\u200b\u200e\u200f\u2060")
 
 
 @dataclass(frozen=True)
@@ -62,15 +66,16 @@ def _files(sources: list[Path]) -> Iterator[Path]:
 
 def _codes(path: Path, study: Study) -> list[tuple[str, str, str]]:
     """Each code's place in the file, its rater and its answers."""
-    codes = []
-    for line, text in enumerate(read_small_text(path, MOST_BYTES).lower().splitlines(), 1):
+    codes, remains = [], re.compile(f"{_REMAINS}|{study.id}-|alc-{study.id[:4]}")
+    content = read_small_text(path, MOST_BYTES).lower().translate(_AS_TYPED)
+    for line, text in enumerate(content.splitlines(), 1):
+        place = f"{path}, line {line}"
         for study_id, rater, answers in _CODE.findall(text):
-            place = f"{path}, line {line}"
             if study_id != study.id:
                 raise AlcembedError(f"{place}: this code is from another page than the key's.")
-            if not answers:
-                raise _damaged(place)
             codes.append((place, rater, answers))
+        if remains.search(_CODE.sub(" ", text)):
+            raise _damaged(place)
     if not codes:
         raise AlcembedError(f"{path} has no answer code. A code begins with alc-{study.id}.")
     return codes

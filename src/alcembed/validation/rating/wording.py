@@ -9,11 +9,14 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from alcembed.documents.small_text import read_small_text
 from alcembed.documents.yaml_text import read_yaml
+from alcembed.runtime.progress import log
 from alcembed.settings import Settings
 from alcembed.settings_check import validated
 
 MOST_BYTES = 1_000_000
 MOST_CUES = 200
+# A translation that was made for release 0.1.0 has none of these.
+_OPTIONAL = ("copy_code", "copied", "resume", "next_rater", "earlier_codes")
 
 Phrase = Annotated[str, Field(min_length=1)]
 
@@ -48,6 +51,11 @@ class Text(_Section):
     screened_out: Phrase
     hand_in: Phrase
     save: Phrase
+    copy_code: Phrase
+    copied: Phrase
+    resume: Phrase
+    next_rater: Phrase
+    earlier_codes: Phrase
     needs_javascript: Phrase
 
     @field_validator("progress")
@@ -77,5 +85,15 @@ def english_text() -> str:
 
 def read_wording(path: Path | None) -> Wording:
     """The wording in `path`, or else the English one."""
-    text = read_small_text(path, MOST_BYTES) if path else english_text()
-    return validated(Wording, read_yaml(text, path, null_is_a_word=True), path)
+    english = read_yaml(english_text(), None, null_is_a_word=True)
+    if path is None:
+        return validated(Wording, english, path)
+    given = read_yaml(read_small_text(path, MOST_BYTES), path, null_is_a_word=True)
+    text = given.get("text") if isinstance(given, dict) else None
+    if isinstance(text, dict) and (lacking := [key for key in _OPTIONAL if key not in text]):
+        text.update({key: english["text"][key] for key in lacking})
+        log(
+            f"note: {path} lacks {', '.join(lacking)}, so the page has those in English. "
+            "`alcembed rating wording` writes them for translation."
+        )
+    return validated(Wording, given, path)

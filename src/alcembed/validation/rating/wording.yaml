@@ -54,5 +54,17 @@ text:
     This code holds your answers. Nothing has been sent. Copy it, or save it as a file, and hand it in as you were asked to.
   save: >-
     Save as a file
+  copy_code: >-
+    Copy
+  copied: >-
+    Copied
+  # For a rater who closed the page and has come back.
+  resume: >-
+    Go on where I stopped
+  # For the next person at the same computer.
+  next_rater: >-
+    Start as a new rater
+  earlier_codes: >-
+    Codes of earlier raters on this device
   needs_javascript: >-
     This page needs JavaScript.

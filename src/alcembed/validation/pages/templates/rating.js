@@ -41,14 +41,28 @@ function newSession() {
   };
 }
 
-// A reload neither loses answers nor undoes a failed screener. Some browsers refuse storage.
-function withStorage(action) {
+// Some browsers refuse storage. The page then works for as long as it stays open.
+function attempt(action) {
   try {
-    return action(sessionStorage);
+    return action();
   } catch {
     return null;
   }
 }
+
+// All tabs share what is stored, so that one rater cannot come to have two sets of answers.
+function restore() {
+  const stored = attempt(() => JSON.parse(localStorage.getItem(storageKey)));
+  if (stored) ({ session, earlierCodes } = stored);
+}
+
+function store() {
+  attempt(() => localStorage.setItem(storageKey, JSON.stringify({ session, earlierCodes })));
+  attempt(() => sessionStorage.setItem(storageKey, raterHere));
+  show();
+}
+
+const isOver = () => session.screenedOut || session.current === session.tasks.length;
 
 function answerCode() {
   const pairs = session.tasks.filter((task) => task.kind === "pair");
@@ -75,23 +89,43 @@ function showTask(task) {
   element("next").disabled = true;
 }
 
-function showEnd() {
-  const code = answerCode();
-  element("outcome").textContent = study.text[session.screenedOut ? "screened_out" : "finished"];
-  element("code").value = code;
-  element("save").href = URL.createObjectURL(new Blob([code, "\n"], { type: "text/plain" }));
-  element("save").download = `answers-${session.rater}.txt`;
+function offerFile(link, name, text) {
+  link.href = URL.createObjectURL(new Blob([text, "\n"], { type: "text/plain" }));
+  link.download = name;
 }
 
+function showEnd() {
+  element("outcome").textContent = study.text[session.screenedOut ? "screened_out" : "finished"];
+  element("code").value = answerCode();
+  element("copy").textContent = study.text.copy_code;
+  offerFile(element("save"), `answers-${session.rater}.txt`, answerCode());
+}
+
+function showWelcome() {
+  element("resume").hidden = !session;
+  element("start").textContent = study.text[session ? "next_rater" : "start"];
+  element("start").classList.toggle("lesser", Boolean(session));
+  element("earlier-codes").value = earlierCodes.join("\n");
+  offerFile(element("save-earlier"), `answers-${study.id}.txt`, earlierCodes.join("\n"));
+}
+
+// Whoever opens a new tab may be another person, and is asked whether to go on.
 function show() {
-  const over = session && (session.screenedOut || session.current === session.tasks.length);
-  element("welcome").hidden = Boolean(session);
-  form.hidden = !session || over;
-  element("end").hidden = !over;
-  if (!session) return;
-  withStorage((storage) => storage.setItem(storageKey, JSON.stringify(session)));
-  if (over) showEnd();
-  else showTask(session.tasks[session.current]);
+  const screen = session && isOver() ? "end" : session?.rater === raterHere ? "task" : "welcome";
+  for (const id of ["welcome", "task", "end"]) element(id).hidden = id !== screen;
+  element("earlier").hidden = screen !== "welcome" || !earlierCodes.length;
+  if (screen === "end") showEnd();
+  else if (screen === "task") showTask(session.tasks[session.current]);
+  else showWelcome();
+}
+
+async function copyCode() {
+  element("code").select();
+  // Pages that are served without HTTPS have only the older command.
+  const copied = await Promise.resolve()
+    .then(() => navigator.clipboard.writeText(element("code").value))
+    .then(() => true, () => document.execCommand("copy"));
+  if (copied) element("copy").textContent = study.text.copied;
 }
 
 function answer(side) {
@@ -101,19 +135,40 @@ function answer(side) {
   element("hint").hidden = !(wrong && task.kind === "trial");
   session.screenedOut = wrong && task.kind === "screener";
   if (!wrong) session.current += 1;
-  show();
+  store();
 }
 
-let session = withStorage((storage) => JSON.parse(storage.getItem(storageKey)));
+let session = null;
+let earlierCodes = [];
+let raterHere = attempt(() => sessionStorage.getItem(storageKey));
 
 element("start").onclick = () => {
   session = newSession();
-  show();
+  raterHere = session.rater;
+  element("hint").hidden = true;
+  store();
 };
+element("resume").onclick = () => {
+  raterHere = session.rater;
+  store();
+};
+// The code stays on the device, in case it was never handed in.
+element("next-rater").onclick = () => {
+  earlierCodes.push(answerCode());
+  session = null;
+  store();
+};
+element("copy").onclick = copyCode;
 form.onchange = () => (element("next").disabled = false);
 form.onsubmit = (event) => {
   event.preventDefault();
   if (form.elements.choice.value) answer(Number(form.elements.choice.value));
 };
 element("code").onfocus = (event) => event.target.select();
+window.onstorage = (event) => {
+  if (event.key !== storageKey) return;
+  restore();
+  show();
+};
+restore();
 show();
