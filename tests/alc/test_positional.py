@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from alcembed.alc import positional, samples
+from alcembed.alc import samples
 from alcembed.alc.estimators import NearWords, PaperEstimator
 from alcembed.alc.means import context_means
 from alcembed.alc.positional import PositionalEstimator
@@ -48,8 +48,7 @@ def plain_embedding(estimator, row):
 
 
 @pytest.mark.parametrize("pool", [1, 3])
-def test_embeddings_equal_their_definition_in_blocks_of_any_size(estimator, pool, monkeypatch):
-    monkeypatch.setattr(positional, "_INSTANCES_A_BLOCK", 7)
+def test_embeddings_equal_their_definition(estimator, pool):
     near = random_windows(30, len(estimator.profiles))
     plain = np.array([plain_embedding(estimator, row) for row in near])
     expected = plain.reshape(-1, pool, plain.shape[1]).mean(axis=1)

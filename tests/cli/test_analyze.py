@@ -89,3 +89,12 @@ def test_labels_are_shown_as_typed_and_months_are_in_the_models_language(run, tm
     with pytest.raises(alcembed.AlcembedError, match="If NA is a label"):
         run(f"{line} --by party")
     assert " NA " in run(f"{line} --by party --missing=-").stdout
+
+
+def test_the_positional_estimator_after_a_refit(run):
+    run(f"analyze refit {INPUT} --save-transform a.npz")
+    line = f"analyze neighbors {INPUT} --transform a.npz --estimator positional -p bank"
+    run(f"{line} --output t.csv")
+    model = alcembed.load("model", transform="a.npz")
+    hits = model.contexts("in.xlsx", "bank", text="speech", estimator="positional")
+    assert list(pd.read_csv("t.csv").similarity) == pytest.approx(hits.neighbors().table.similarity)

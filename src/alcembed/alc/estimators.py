@@ -29,15 +29,16 @@ class NearWords(NamedTuple):
         offsets = np.broadcast_to(np.r_[-width:0, 1 : width + 1].astype(np.int16), near.shape)
         return cls(near[filled], offsets[filled], np.r_[0, filled.sum(axis=1).cumsum()])
 
+    @classmethod
+    def joined(cls, blocks: list[Self]) -> Self:
+        words, offsets, bounds = zip(*blocks, strict=True)
+        ends = np.concatenate([[0], *map(np.diff, bounds)]).cumsum()
+        return cls(np.concatenate(words), np.concatenate(offsets), ends)
+
     def only(self, kept: NDArray[np.bool_]) -> Self:
         places = np.flatnonzero(kept)
         bounds = np.searchsorted(places, self.bounds)
         return type(self)(self.words[places], self.offsets[places], bounds)
-
-    def instances(self, start: int, stop: int) -> Self:
-        bounds = self.bounds[start : stop + 1]
-        span = slice(bounds[0], bounds[-1])
-        return type(self)(self.words[span], self.offsets[span], bounds - bounds[0])
 
     def shares(self, weights: Vectors, columns: int, pool: int = 1) -> csr_array:
         """Each word's share of its instance's `weights`, averaged over each `pool` of instances."""

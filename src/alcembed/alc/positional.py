@@ -15,7 +15,6 @@ from alcembed.alc.estimators import NearWords
 from alcembed.model.folder import Vectors, reporting_damage
 
 _PREFIX = "positional_"
-_INSTANCES_A_BLOCK = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,12 +36,7 @@ class PositionalEstimator:
         return self.places.shape[1] // 2
 
     def embed(self, near: NearWords, pool: int = 1) -> Vectors:
-        size, step = len(near.bounds) - 1, max(_INSTANCES_A_BLOCK // pool, 1) * pool
-        embeddings = np.empty((size // pool, self.matrix.shape[1]), np.float32)
-        for start in range(0, size, step):
-            parts = self.parts(near.instances(start, start + step), pool)
-            embeddings[start // pool : (start + step) // pool] = parts @ self.matrix
-        return embeddings
+        return self.parts(near, pool) @ self.matrix
 
     def embed_text(self, shares: csr_array) -> Vectors:
         return self._means([shares] * len(self.places)) @ self.matrix

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list
 from alcembed.analysis.search.sample import Sample
@@ -92,9 +93,13 @@ class Clustering:
         columns = [pd.factorize(contexts.corpus.covariates.column(n))[0] + 1 for n in covariates]
         groups = crossed(np.zeros_like(self.of_documents), *columns)
         units = crossed(self.of_documents, groups)
-        if (pooled := contexts.background.means(contexts.documents, units, groups)) is None:
+        if (
+            pooled := contexts.background.embeddings(
+                sample.estimator, contexts.documents, units, groups
+            )
+        ) is None:
             return None
-        net = sample.embed_text(pooled[0])[pooled[1]]
+        net = pooled[0][pooled[1]]
         return np.subtract(sample.embeddings, net, out=net)
 
     def specific(self, sample: Sample, covariates: list[str]) -> Sample:
@@ -107,7 +112,7 @@ class Clustering:
             raise AlcembedError(f"{NO_BACKGROUND} Search whole texts for a word, or drop specific.")
         if folder := sample.space.folder:
             shares = folder.vocabulary.counts / folder.vocabulary.counts.sum()
-            net += folder.transform @ (shares.astype(np.float32) @ folder.vectors)
+            net += sample.estimator.embed_text(csr_array(shares[None], dtype=np.float32))
         return replace(sample, embeddings=net)
 
 

@@ -1,6 +1,7 @@
 """The defaults of the analyses, for Python and the command line alike. It imports nothing."""
 
 WINDOW = 5
+ESTIMATOR = "paper"
 SYNTAX = "glob"
 MIN_LENGTH = 1
 MIN_FREQUENCY = 1

@@ -1,12 +1,13 @@
 """The contexts of a pattern, and every analysis that can be asked of them."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from alcembed.alc.estimators import Estimator
 from alcembed.analysis import defaults, ratio, senses, similarity
 from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.results.result import Regression, Result, Senses, stacked
@@ -18,7 +19,7 @@ from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import Matrix, Vectors
+from alcembed.model.folder import Vectors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,10 +35,10 @@ class Hits:
     summary: Summary
 
     @classmethod
-    def embed(cls, found: Contexts, summary: Summary, transform: Matrix) -> Self:
+    def embed(cls, found: Contexts, summary: Summary, estimator: Estimator) -> Self:
         kept = found.select(found.has_known_word())
         summary = summary.after_dropping(kept, "no context word that the model knows")
-        return cls(Sample(kept, kept.embed(transform), partial(_turned, transform)), summary)
+        return cls(Sample(kept, kept.embed(estimator), estimator), summary)
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -203,7 +204,3 @@ class Hits:
         options = RegressionOptions(cluster, weights, correction, specific, rolling)
         resampling = Resampling(0, permutations, level, seed)
         return regress(self.sample, formula, as_list(by), options, resampling)
-
-
-def _turned(transform: Matrix, means: Vectors) -> Vectors:
-    return means @ transform.T.astype(np.float32)

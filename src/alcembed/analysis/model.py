@@ -1,14 +1,17 @@
 """A model: word vectors with their A, and the way from documents to their embedded contexts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from alcembed.alc.estimators import Estimator, PaperEstimator
+from alcembed.alc.positional import PositionalEstimator
 from alcembed.analysis import defaults
 from alcembed.analysis.hits import Hits
 from alcembed.analysis.results.result import Result
@@ -23,7 +26,7 @@ from alcembed.analysis.search.summary import Summary
 from alcembed.documents.formats import ReadOptions
 from alcembed.documents.frame import Documents, read_documents
 from alcembed.errors import AlcembedError, require_at_least
-from alcembed.model.folder import Matrix, Vectors, write_transform
+from alcembed.model.folder import TRANSFORM_FILE, Matrix, Vectors, write_transform
 from alcembed.model.loading import open_space, open_transform
 from alcembed.model.pack_cache import local_model
 from alcembed.model.space import WordSpace
@@ -37,6 +40,7 @@ AnyPath = str | os.PathLike[str]
 class Model:
     """`window` is the one that A was fitted with, and `quality` is set by `refit`.
 
+    `get_positional` reads or fits the positional estimator, which is put off until it is used.
     The `**reading` of any method are the arguments of `read`.
     """
 
@@ -44,6 +48,7 @@ class Model:
     transform: Matrix
     quality: Result | None = None
     window: int = defaults.WINDOW
+    get_positional: Callable[[], PositionalEstimator] | None = None
 
     def __repr__(self) -> str:
         words, dim = self.vectors.shape
@@ -78,6 +83,24 @@ class Model:
         ]
         table = pd.DataFrame(rows, columns=["target", "rank", "word", "similarity"])
         return Result("neighbors", table, ["target"], notes)
+
+    @cached_property
+    def _positional(self) -> PositionalEstimator | None:
+        return self.get_positional() if self.get_positional else None
+
+    def estimator(self, name: str = defaults.ESTIMATOR) -> Estimator:
+        """How contexts become embeddings: by the "paper"'s A, or by the "positional" estimator."""
+        if name == "paper":
+            return PaperEstimator(self.vectors, self.transform, self.window)
+        if name != "positional":
+            raise AlcembedError(f"Unknown estimator {name!r}: choose paper or positional.")
+        if self._positional is None:
+            raise AlcembedError(
+                "This model has no positional estimator, as it is from alcembed 0.1 or from "
+                "elsewhere. Fit one on your documents with `model.refit(documents)`, or with "
+                "`alcembed analyze refit ... --save-transform local.npz` and --transform local.npz."
+            )
+        return self._positional
 
     def read(
         self,
@@ -114,6 +137,7 @@ class Model:
         documents: Documents | Corpus,
         pattern: str | Sequence[str],
         *,
+        estimator: str = defaults.ESTIMATOR,
         window: int | None = None,
         syntax: str = defaults.SYNTAX,
         stop_words: StopWords = None,
@@ -127,29 +151,35 @@ class Model:
         `stop_words` is True for the language's list, a language code, a file or the words.
         Words left out keep their place if `padding` is True, or with "rare" only infrequent ones.
         """
-        window = self.window if window is None else window
+        chosen = self.estimator(estimator)
+        window = chosen.window if window is None else window
         require_at_least(1, window=window)
+        if estimator == "positional" and window > chosen.window:
+            raise AlcembedError(f"The positional estimator's window may be up to {chosen.window}.")
         corpus = self.read(documents, **reading)
         matches = find_matches(corpus, as_list(pattern), syntax)
         selection = Selection(stop_words, min_length, min_frequency, padding)
         found = Contexts.around(corpus, matches, window, selection)
         summary = Summary.of(found, matches.near_misses, matches.unmatched, matches.overlapping)
         summary = replace(summary, patterns=tuple(as_list(pattern)), window=window)
-        return Hits.embed(found, summary, self.transform)
+        return Hits.embed(found, replace(summary, estimator=estimator), chosen)
 
     def documents(
         self,
         documents: Documents | Corpus,
         *,
+        estimator: str = defaults.ESTIMATOR,
         stop_words: StopWords = None,
         min_length: int = defaults.MIN_LENGTH,
         min_frequency: int = defaults.MIN_FREQUENCY,
         **reading: Any,
     ) -> Hits:
         """Embed each whole document, for the same analyses as those of `contexts`."""
+        chosen = self.estimator(estimator)
         selection = Selection(stop_words, min_length, min_frequency)
         found = Contexts.whole(self.read(documents, **reading), selection)
-        return Hits.embed(found, Summary.of(found, {}, [], 0), self.transform)
+        summary = replace(Summary.of(found, {}, [], 0), estimator=estimator)
+        return Hits.embed(found, summary, chosen)
 
     def embed(
         self, documents: Documents | Corpus, pattern: str | Sequence[str], **options: Any
@@ -167,24 +197,26 @@ class Model:
         seed: int = defaults.SEED,
         **reading: Any,
     ) -> Self:
-        """The same vectors with an A fitted on the documents. `quality` compares the two."""
+        """The same vectors with both estimators fitted on the documents. `quality` judges A."""
         # The fit is compiled by Numba, which is slow to import.
-        from alcembed.analysis.refit import refit
+        from alcembed.analysis.refit import refit, refit_positional
 
         corpus = self.read(documents, **reading)
         window = self.window if window is None else window
         transform, quality = refit(corpus, self.transform, window, weighting, seed)
-        return replace(self, transform=transform, quality=quality, window=window)
+        positional = partial(refit_positional, corpus, window, seed)
+        return type(self)(self.space, transform, quality, window, positional)
 
     def save_transform(self, path: AnyPath) -> None:
-        """Write A as `.npz`, which `load` accepts only beside these vectors, or as `.rds` for R."""
+        """Write both estimators as `.npz`, for `load` with these vectors, or A as `.rds` for R."""
         path = Path(path)
         if path.suffix not in (".npz", ".rds"):
             raise AlcembedError(f"Cannot write a transform as {path.name}: use .npz or .rds.")
         with atomic(path) as scratch:
             if path.suffix == ".npz":
                 settings = AlcSettings(window=self.window)
-                write_transform(scratch, self.transform, self.vectors, settings)
+                positional = self._positional.arrays() if self._positional else {}
+                write_transform(scratch, self.transform, self.vectors, settings, **positional)
             else:
                 # It brings xarray, which is slow to import.
                 from alcembed.model.rds import write_matrix
@@ -218,4 +250,7 @@ def load(
     space = open_space(source, kind, language, tokenizer)
     chosen = None if transform is None else Path(transform).expanduser()
     matrix, window = open_transform(chosen, space, check_transform)
-    return Model(space, matrix, window=window or defaults.WINDOW)
+    # An A without a positional estimator beside it leaves the folder's own in place.
+    files = (chosen, space.folder and space.folder.path / TRANSFORM_FILE)
+    stored = (PositionalEstimator.stored_in(f) for f in files if f and f.suffix.lower() == ".npz")
+    return Model(space, matrix, None, window or defaults.WINDOW, next(filter(None, stored), None))

@@ -25,7 +25,7 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
     if not isinstance(candidates, str):
         ids = sample.space.rows_of(list(candidates))
     elif candidates == "contexts":
-        ids = sample.contexts.known()[0]
+        ids = sample.contexts.known().words
     elif candidates == "corpus":
         ids = sample.contexts.corpus.word_ids
     else:

@@ -110,8 +110,11 @@ class Search:
     syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = (
         defaults.SYNTAX
     )
+    estimator: Annotated[str, _option(SEARCH, "paper, or positional, which needs fewer hits.")] = (
+        defaults.ESTIMATOR
+    )
     window: Annotated[
-        int | None, _option(SEARCH, "Words on each side of a hit. By default, those of A's fit.")
+        int | None, _option(SEARCH, "Words on each side of a hit. By default, the estimator's own.")
     ] = None
     stop_words: Annotated[
         str | None, _option(SEARCH, "Words to leave out: a language code, or a file of words.")
@@ -131,7 +134,7 @@ class Search:
     ] = False
 
     def word_options(self) -> dict[str, Any]:
-        names = ("stop_words", "min_length", "min_frequency")
+        names = ("estimator", "stop_words", "min_length", "min_frequency")
         return {name: getattr(self, name) for name in names}
 
     def context_options(self) -> dict[str, Any]:

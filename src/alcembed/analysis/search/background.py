@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from alcembed.alc.estimators import Estimator
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
@@ -40,10 +41,10 @@ class Background:
         shape = len(corpus), len(corpus.space.vectors)
         return sparse.csr_array((ones, words[places], bounds), shape)
 
-    def means(
-        self, documents: Indices, units: Indices, groups: Indices
+    def embeddings(
+        self, estimator: Estimator, documents: Indices, units: Indices, groups: Indices
     ) -> tuple[Vectors, Indices] | None:
-        """The mean vectors of some pools of text, and the pool of each of the hits' `documents`.
+        """The embeddings of some pools of text, and the pool of each of the hits' `documents`.
 
         `units` and `groups` number all documents, and each unit lies in one group. A pool is a
         unit's text, so its noise is that cluster's own. None means that there is too little text.
@@ -60,7 +61,7 @@ class Background:
             return None
         shares = (1 / totals[pools[members]]).astype(np.float32)
         pooling = sparse.csr_array((shares, (pools[members], members)), (len(used), len(pools)))
-        means = pooling @ self.counts @ self.corpus.space.vectors
+        means = estimator.embed_text(pooling @ self.counts)
         for group in np.unique(pool_groups[totals == 0]):
             own = pool_groups == group
             weights = totals * own if totals[own].any() else totals

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
+from alcembed.alc.estimators import Estimator, NearWords
 from alcembed.alc.windows import windows
 from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.corpus import Corpus
@@ -16,7 +17,7 @@ from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
 from alcembed.errors import AlcembedError
-from alcembed.model.folder import Matrix, Vectors
+from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
 
 _WORDS_A_BLOCK = 500_000
@@ -26,13 +27,14 @@ _WORDS_A_BLOCK = 500_000
 class Contexts:
     """Context i is `types[bounds[i] : bounds[i + 1]]`, around the corpus's `spans[i]`.
 
-    Whole documents have no `background`.
+    `offsets` are the types' places from the span. Whole documents have zeros, and no `background`.
     """
 
     corpus: Corpus
     documents: Indices
     spans: Indices
     types: Indices
+    offsets: NDArray[np.int16]
     bounds: Indices
     background: Background | None = None
 
@@ -52,16 +54,14 @@ class Contexts:
         # The words that keep their places, with a line end before each document and after the last.
         ids = np.insert(corpus.tokens[places], edges, LINE_END)
         ids, shift = np.pad(ids, window, constant_values=LINE_END), documents + 1 + window
-        types, sizes = [], []
+        blocks = []
         for rows in _blocks(np.r_[0, sides.sum(axis=0).cumsum()]):
             width = max(sides[:, rows].max(), 1)
             near = windows(ids, starts[rows] + shift[rows], stops[rows] + shift[rows], width)
-            kept = (near != UNKNOWN) & ~left_out[near]
-            types.append(near[kept])
-            sizes.append(kept.sum(axis=1))
+            near[left_out[near]] = UNKNOWN
+            blocks.append(NearWords.of(near))
         background = Background(corpus, left_out, _reach(corpus, documents, spans, places, window))
-        bounds = np.concatenate([[0], *sizes]).cumsum()
-        return cls(corpus, documents, spans, np.concatenate(types), bounds, background)
+        return cls(corpus, documents, spans, *NearWords.joined(blocks), background)
 
     @classmethod
     def whole(cls, corpus: Corpus, selection: Selection) -> Self:
@@ -69,9 +69,8 @@ class Contexts:
         require_few_contexts(len(corpus))
         kept = ~selection.masks(corpus)[0][corpus.tokens]
         spans = np.zeros((len(corpus), 2), int)
-        return cls(
-            corpus, np.arange(len(corpus)), spans, *_only(kept, corpus.tokens, corpus.bounds)
-        )
+        words = NearWords(corpus.tokens, np.zeros(len(kept), np.int16), corpus.bounds)
+        return cls(corpus, np.arange(len(corpus)), spans, *words.only(kept))
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -80,9 +79,9 @@ class Contexts:
         if kept.all():
             return self
         lengths = np.diff(self.bounds)
-        types, bounds = self.types[np.repeat(kept, lengths)], np.r_[0, lengths[kept].cumsum()]
-        documents, spans = self.documents[kept], self.spans[kept]
-        return replace(self, documents=documents, spans=spans, types=types, bounds=bounds)
+        words, bounds = np.repeat(kept, lengths), np.r_[0, lengths[kept].cumsum()]
+        near = {"types": self.types[words], "offsets": self.offsets[words], "bounds": bounds}
+        return replace(self, documents=self.documents[kept], spans=self.spans[kept], **near)
 
     def texts(self, rows: Indices) -> list[str]:
         return [self._join(self.types[self.bounds[i] : self.bounds[i + 1]]) for i in rows.tolist()]
@@ -98,26 +97,23 @@ class Contexts:
     def _join(self, types: Indices) -> str:
         return " ".join(map(self.corpus.types.__getitem__, types.tolist()))
 
-    def known(self, rows: slice = slice(None)) -> tuple[Indices, Indices]:
-        """Like `types` and `bounds`, as rows of the model and without the words that it lacks."""
+    def known(self, rows: slice = slice(None)) -> NearWords:
+        """The contexts as rows of the model, without the words that it lacks."""
         start, stop, _ = rows.indices(len(self))
         bounds = self.bounds[start : stop + 1]
-        words = self.corpus.word_ids[self.types[bounds[0] : bounds[-1]]]
-        return _only(words >= 0, words, bounds - bounds[0])
+        span = slice(bounds[0], bounds[-1])
+        words = self.corpus.word_ids[self.types[span]]
+        return NearWords(words, self.offsets[span], bounds - bounds[0]).only(words >= 0)
 
     def has_known_word(self) -> np.ndarray:
-        return np.concatenate([np.diff(self.known(rows)[1]) > 0 for rows in _blocks(self.bounds)])
+        return np.concatenate(
+            [np.diff(self.known(rows).bounds) > 0 for rows in _blocks(self.bounds)]
+        )
 
-    def embed(self, transform: Matrix) -> Vectors:
-        """A times the mean vector of each context's known words, of which it must have one."""
-        vectors, turn = self.corpus.space.vectors, transform.T.astype(np.float32)
-        embeddings = np.empty((len(self), len(transform)), np.float32)
+    def embed(self, estimator: Estimator) -> Vectors:
+        embeddings = np.empty((len(self), self.corpus.space.vectors.shape[1]), np.float32)
         for rows in _blocks(self.bounds):
-            words, bounds = self.known(rows)
-            lengths = np.diff(bounds)
-            shares = np.repeat((1 / lengths).astype(np.float32), lengths)
-            averaging = sparse.csr_array((shares, words, bounds), (len(lengths), len(vectors)))
-            np.matmul(averaging @ vectors, turn, out=embeddings[rows])
+            embeddings[rows] = estimator.embed(self.known(rows))
         return embeddings
 
 
@@ -137,8 +133,3 @@ def _reach(
     reach = np.append(places, len(corpus.tokens)).take(ends, mode="clip")
     reach[:, 0] = np.minimum(reach[:, 0], spans[:, 0])
     return reach.clip(corpus.bounds[documents, None], corpus.bounds[documents + 1, None])
-
-
-def _only(kept: np.ndarray, items: Indices, bounds: Indices) -> tuple[Indices, Indices]:
-    places = np.flatnonzero(kept)
-    return items[places], np.searchsorted(places, bounds)

@@ -1,6 +1,5 @@
 """Embedded contexts with their covariates: what every analysis starts from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -8,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from alcembed.alc.estimators import Estimator
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.copies import copied_contexts, copied_documents
 from alcembed.analysis.search.covariates import require_one_spelling
@@ -37,11 +37,9 @@ class Group:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
-    """`embed_text` takes the mean word vectors of texts to the embeddings of contexts in them."""
-
     contexts: Contexts
     embeddings: Vectors
-    embed_text: Callable[[Vectors], Vectors]
+    estimator: Estimator
 
     def __len__(self) -> int:
         return len(self.contexts)

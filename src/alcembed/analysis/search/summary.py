@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from alcembed.analysis import defaults
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.errors import AlcembedError
 
@@ -29,6 +30,7 @@ class Summary:
     unknown_words: dict[str, int]
     patterns: tuple[str, ...] = ()
     window: int | None = None
+    estimator: str = defaults.ESTIMATOR
 
     @classmethod
     def of(
@@ -55,6 +57,7 @@ class Summary:
         lines = [
             f"{self.hits:,} contexts in {self.documents:,} documents.",
             self.window and f"Window: {self.window} words on each side",
+            self.estimator != defaults.ESTIMATOR and f"Estimator: {self.estimator}",
             self.forms and f"Matched: {_listed(self.forms)}",
             self.unmatched and f"No hits for: {', '.join(self.unmatched)}",
             self.near_misses and f"Near misses, not included: {_listed(self.near_misses)}",
