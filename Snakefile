@@ -10,7 +10,8 @@ from alcembed.workflow.run import Run
 min_version("9.27")
 
 this_run = Run(workflow)
-plan, todo, sizing = this_run.plan, this_run.todo, this_run.sizing
+plan, sizing = this_run.plan, this_run.sizing
+todo, targets = this_run.todo, this_run.targets
 shell.prefix(this_run.shell_prefix)
 
 
@@ -24,7 +25,7 @@ wildcard_constraints:
 rule all:
     """The vectors and matrices of every language and corpus, each with its report."""
     input:
-        lambda w: plan.for_each(todo.vectors),
+        lambda w: plan.for_each(targets.vectors),
         expand([layout.VALIDATION, layout.REPORT], name=plan.names),
         layout.INDEX,
 
@@ -32,13 +33,13 @@ rule all:
 rule vectors:
     """The vectors and matrices, without validation."""
     input:
-        lambda w: plan.for_each(todo.vectors),
+        lambda w: plan.for_each(targets.vectors),
 
 
 rule tokens:
     """The tokenised corpora."""
     input:
-        lambda w: plan.for_each(todo.tokens),
+        lambda w: plan.for_each(targets.tokens),
 
 
 include: "rules/download.smk"

@@ -61,7 +61,7 @@ rule release_tokens:
         **todo.inputs(
             "release_tokens",
             made=lambda w: todo[w.name].tokens_to_release(),
-            released=lambda w: todo.release_before_tokens(w.name),
+            released=lambda w: targets.release_before_tokens(w.name),
         ),
     output:
         layout.TOKENS,
@@ -81,7 +81,7 @@ rule export_bin:
     input:
         **todo.inputs(
             "export_bin",
-            released=lambda w: todo.released(w.name),
+            released=lambda w: targets.released(w.name),
             trained=lambda w: todo[w.name].files.trained["fasttext"],
         ),
     output:

@@ -13,9 +13,9 @@ rule compare_min_counts:
     input:
         **todo.inputs(
             "compare_min_counts",
-            encoded=lambda w: todo.in_sweep(w.name, layout.ENCODED),
-            trained=lambda w: todo.in_sweep(w.name, layout.TRAINED),
-            transforms=lambda w: todo.in_sweep(w.name, layout.TRANSFORM),
+            encoded=lambda w: targets.in_sweep(w.name, layout.ENCODED),
+            trained=lambda w: targets.in_sweep(w.name, layout.TRAINED),
+            transforms=lambda w: targets.in_sweep(w.name, layout.TRANSFORM),
         ),
     output:
         page=report(

@@ -5,7 +5,7 @@ rule validate:
     input:
         **todo.inputs(
             "validate",
-            released=lambda w: todo.released(w.name),
+            released=lambda w: targets.released(w.name),
             encoded=layout.ENCODED,
         ),
     output:

@@ -10,7 +10,7 @@ from alcembed.cli import analyses
 from alcembed.cli import analysis_options as options
 from alcembed.cli.options import STAGES, EndsOutput
 from alcembed.documents.formats import ReadOptions
-from alcembed.runtime.files import write_record
+from alcembed.runtime.files import require_apart, write_record
 from alcembed.runtime.progress import log
 
 app = typer.Typer()
@@ -53,6 +53,7 @@ def collect(
     """Gather your own documents into one text file to train on."""
     from alcembed.corpus.collect import collect
 
+    require_apart(record, output, *documents)
     counts = collect(documents, output, ReadOptions(text_column, sheet, encoding), ends)
     if record:
         write_record(record, counts)

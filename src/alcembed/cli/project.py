@@ -22,7 +22,7 @@ def init(
     project.init(folder)
     print(
         f"Wrote {folder / project.CONFIG_FILE}. Choose your languages there. Then, in the folder,\n"
-        "`alcembed run -n` shows the plan and `alcembed run` carries it out."
+        "`alcembed plan` shows what it will take and `alcembed run` carries it out."
     )
 
 
@@ -42,7 +42,7 @@ def run(
 ) -> None:
     """Train what config/config.yaml in this folder names, on all cores, into results/.
 
-    Only the stages whose input or settings have changed are run.
+    Only the stages whose input or settings you have changed are run.
     """
     command = project.snakemake_command(flags or [])
     os.execv(command[0], command)

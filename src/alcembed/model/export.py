@@ -17,6 +17,7 @@ from alcembed.model.vector_export import write_text_vectors
 from alcembed.runtime.compressed import stored_as
 from alcembed.runtime.files import (
     Record,
+    flush,
     move_into_place,
     read_record,
     remove,
@@ -46,6 +47,7 @@ def export(
 ) -> None:
     with staging_folder(results, kind) as staging:
         names = write_set(kind, database, sources, staging, threads)
+        flush(staging)
         model_bin = results.glob(bin_name(database) + "*") if kind == "fasttext" else []
         supersede(results, [*files_of(kind, database, results), *model_bin], kind)
         for name in names:

@@ -152,7 +152,7 @@ class ModelFolder:
         if self.record["corpus"]["fingerprint"] != corpus.record["fingerprint"]:
             raise AlcembedError(
                 f"{self.path} was trained on another corpus or min count than the encoded one. "
-                "Run the workflow again."
+                "Give its own encoded corpus, or have both made again by `alcembed rebuild`."
             )
 
 

@@ -39,12 +39,13 @@ def _sync_names(folder: Path) -> None:
         _sync(folder)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
+    """Wait until a file, or all in a folder, is on the disk."""
     if path.is_symlink():
         return
     if path.is_dir():
         for entry in path.iterdir():
-            _flush(entry)
+            flush(entry)
         _sync_names(path)
     else:
         _sync(path)
@@ -52,7 +53,7 @@ def _flush(path: Path) -> None:
 
 def move_into_place(written: Path, path: Path) -> None:
     """Rename once the content is on the disk, or a power cut could leave an empty file there."""
-    _flush(written)
+    flush(written)
     written.replace(path)
     _sync_names(path.parent)
 

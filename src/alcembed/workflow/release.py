@@ -6,7 +6,7 @@ from alcembed.errors import AlcembedError
 from alcembed.model import export
 from alcembed.model.folder import RECORD_FILE
 from alcembed.model.result_names import bin_name
-from alcembed.runtime.files import link_or_copy, move_into_place, read_record, remove
+from alcembed.runtime.files import flush, link_or_copy, move_into_place, read_record, remove
 from alcembed.settings import Kind
 from alcembed.workflow import layout
 from alcembed.workflow.inventory import KINDS, PublishedCorpus, write_stored
@@ -28,6 +28,7 @@ def release(name: str, tokens_only: bool = False, threads: int = 1) -> None:
         if not tokens_only:
             for kind in {*schedule.models} - {*models}:
                 written += export.write_missing_exports(results / kind, staging, threads)
+        flush(staging)  # now, so that the former files are not away while this takes its time
         if models or tokens_only:
             _make_way(schedule, models)
         for file in written:

@@ -20,6 +20,7 @@ from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
 from alcembed.workflow.status import LastRun
+from alcembed.workflow.targets import Targets
 from alcembed.workflow.todo import Todo
 
 # Wikimedia allows this many from one address, and a cluster's nodes usually share one.
@@ -48,6 +49,7 @@ class Run:
         with _plain_errors():
             self.plan = self._read_plan()
         self.todo = Todo(workflow, self.plan, self._execution)
+        self.targets = Targets(workflow, self.plan, self.todo)
         self.sizing = Sizing(self.plan, self._execution.on_cluster, Estimate)
         if workflow.is_main_process:
             self._limit_resources()

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from alcembed.errors import AlcembedError
-from alcembed.runtime.compressed import stored_as
 from alcembed.runtime.files import remove
 from alcembed.runtime.progress import log
 from alcembed.workflow import layout
@@ -100,13 +99,13 @@ class Todo:
             with _ending_on_error():
                 raise AlcembedError(schedule.refusal(step))
         if reason := schedule.reasons.pop(step, None):
-            self._tell(f"{name}: {step} runs again, because {reason}.")
+            self.tell(f"{name}: {step} runs again, because {reason}.")
         if step == "tokenize":
             outputs.append(source.path(layout.TOKENIZER_MODEL))
         self._force(outputs)
         return True
 
-    def _tell(self, message: str) -> None:
+    def tell(self, message: str) -> None:
         if self._is_executing and self._workflow.is_main_process:
             log(message)
 
@@ -139,49 +138,6 @@ class Todo:
 
     def index_stamp(self, wildcards: Any) -> list[str]:
         return [layout.INDEX_STAMP, self.schedules.index().model_dump_json()]
-
-    def released(self, name: str) -> list[str]:
-        """What to ask for, to have the source's models and their exports in results/."""
-        if "release" in self[name].due:
-            return [layout.RELEASED.format(name=name)]
-        return [layout.MODEL_RECORD.format(name=name, kind=kind) for kind in self[name].models]
-
-    def vectors(self, name: str) -> list[str]:
-        """All that training makes for the source, before any validation."""
-        model_bin = [str(self._plan[name].path(layout.MODEL_BIN))]
-        return self.released(name) + (model_bin if "export_bin" in self[name].due else [])
-
-    def tokens(self, name: str) -> list[str]:
-        schedule, path = self[name], self._plan[name].path
-        if not (schedule.has_new_tokens and schedule.has_models_of_other_tokens):
-            is_due = "release_tokens" in schedule.due
-            return [str(path(layout.TOKENS) if is_due else stored_as(path(layout.TOKENS)))]
-        in_work = path(layout.WORK_TOKENS)
-        self._tell(f"{name}: the new tokens stay in {in_work} until their models are made.")
-        return [str(in_work)]
-
-    def release_before_tokens(self, name: str) -> list[str]:
-        """Two jobs must not write in one results folder at once."""
-        targets = self._workflow.dag_settings.targets
-        return self.released(name) if {"all", "vectors"} & {*targets} else []
-
-    def in_sweep(self, name: str, pattern: str) -> list[str]:
-        """`pattern` for each min count and model. The main run is not trained twice."""
-        source, files = self._plan[name], self[name].files
-        is_in_work = all(
-            (files.trained[kind], files.transform[kind])
-            == (source.path(layout.TRAINED, kind), source.path(layout.TRANSFORM, kind))
-            for kind in source.settings.models
-        )
-        paths = (
-            pattern.format(
-                name=name if is_in_work and n == source.min_count else f"{name}{layout.SWEEP}{n}",
-                kind=kind,
-            )
-            for n in source.settings.validation.sweep_min_counts
-            for kind in source.settings.models
-        )
-        return list(dict.fromkeys(paths))
 
     def begin(self, jobs: list[Any]) -> None:
         """Before the first of a real run's jobs."""
