@@ -35,18 +35,20 @@ ENOUGH = 0.5
 
 @dataclass(frozen=True)
 class FreshText:
-    """The ids that were kept out of training, less the passages that the training has too."""
+    """The ids of a text, less the passages that the training corpus has too."""
 
     ids: Ids
     counts: NDArray[np.int64]
     repeated_share: float
 
     @classmethod
-    def of(cls, corpus: EncodedCorpus) -> Self | None:
-        if (unseen := corpus.unseen()) is None:
-            return None
-        repeated = repeats_training(corpus, unseen.ids)
-        ids = np.where(repeated, UNKNOWN, unseen.ids)
+    def kept_out_of(cls, corpus: EncodedCorpus) -> Self | None:
+        return None if (unseen := corpus.unseen()) is None else cls.of(unseen.ids, corpus)
+
+    @classmethod
+    def of(cls, ids: Ids, corpus: EncodedCorpus) -> Self:
+        repeated = repeats_training(corpus, ids)
+        ids = np.where(repeated, UNKNOWN, ids)
         counts = np.bincount(ids[ids >= 0], minlength=len(corpus.vocabulary))
         return cls(ids, counts, float(repeated.sum() / np.sum(ids != LINE_END)))
 
@@ -83,7 +85,7 @@ def measure_unseen(
     settings: ValidationSettings,
 ) -> Record:
     """`models` has the vectors and the estimators of each kind. Untested, the record has none."""
-    text = FreshText.of(corpus)
+    text = FreshText.kept_out_of(corpus)
     record = {
         "instances": INSTANCES,
         "neighbors": NEIGHBORS,
