@@ -168,6 +168,7 @@ def main():
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--results", type=Path, default=Path("results"))
+    parser.add_argument("--estimator", default="paper", help="for the real speeches")
     parser.add_argument("--only", nargs="+", choices=["simulated", *TABLES])
     arguments = parser.parse_args()
     wanted = arguments.only or ["simulated", *TABLES]
@@ -175,7 +176,7 @@ def main():
         for run in (regression_run, cosine_run) if "simulated" in wanted else ():
             print_table(simulated(run, arguments.runs))
         if arguments.data:
-            corpora = open_corpora(arguments.data, arguments.results)
+            corpora = open_corpora(arguments.data, arguments.results, arguments.estimator)
             for name in filter(TABLES.__contains__, wanted):
                 print_table(TABLES[name](corpora, arguments.runs))
 

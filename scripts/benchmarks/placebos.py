@@ -23,6 +23,10 @@ class Speeches:
     table: pd.DataFrame
     words: list[str]
     parties: list[str]
+    estimator: str
+
+    def contexts(self, corpus, word, **options):
+        return self.model.contexts(corpus, word, estimator=self.estimator, **options)
 
     def sentences(self):
         """Those of the speeches' sentences that have one of the words, and a tenth of the rest."""
@@ -33,10 +37,10 @@ class Speeches:
 
     def searches(self, table):
         corpus = self.model.read(table)
-        return [self.model.contexts(corpus, word) for word in self.words]
+        return [self.contexts(corpus, word) for word in self.words]
 
 
-def open_corpora(data, results):
+def open_corpora(data, results, estimator):
     path = data / "parliament/parlamint-es-2019-2020.tsv.xz"
     spain = pd.read_csv(path, sep="\t", quoting=3, na_values="-").dropna(subset="Speaker_party")
     spain = spain[["ID", "Date", "Speaker_ID", "Speaker_party", "Text"]]
@@ -49,6 +53,7 @@ def open_corpora(data, results):
             table.set_axis(["id", "day", "speaker", "party", "text"], axis=1).dropna(subset="text"),
             words.split(),
             parties.split(),
+            estimator,
         )
         for name, folder, table, words, parties in (
             ("Congress", "congreso", spain, "libertad inmigr* democracia violencia", "PSOE Vox"),
@@ -169,7 +174,9 @@ def planted(corpora, runs):
                 tokens = corpus.tokens.copy()
                 tokens[changed] = rng.choice(markers, len(changed))
                 covariates = type(corpus.covariates)(corpus.covariates.frame.assign(coin=heads))
-                hits = model.contexts(replace(corpus, tokens=tokens, covariates=covariates), word)
+                hits = speeches.contexts(
+                    replace(corpus, tokens=tokens, covariates=covariates), word
+                )
                 term = hits.regress("coin", permutations=DRAWS, seed=run).table.iloc[0]
                 rows.append(
                     {
@@ -209,7 +216,7 @@ def agreement(corpora, runs):
     for speeches in corpora:
         corpus, rows = speeches.model.read(speeches.table), []
         for word in speeches.model.words[200:700:5][:runs]:
-            hits = speeches.model.contexts(corpus, word, syntax="fixed")
+            hits = speeches.contexts(corpus, word, syntax="fixed")
             hits = hits.where(hits.table.party.isin(speeches.parties).to_numpy())
             if hits.table.party.nunique() < 2:
                 continue
