@@ -70,7 +70,7 @@ rule release_tokens:
     conda:
         "../envs/alcembed.yaml"
     resources:
-        **sizing.resources("download"),
+        **sizing.resources("copy"),
     shell:
         """
         job {log:q} alcembed release {wildcards.name:q} --tokens-only

@@ -128,7 +128,7 @@ rule unpack:
     conda:
         "../envs/alcembed.yaml"
     resources:
-        **sizing.resources("download"),
+        **sizing.resources("copy"),
     shell:
         """
         job {log:q} alcembed unpack {input.tokens:q} \

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cluster.site import USER, Project, running_site
+from tests.cluster.site import FIRST_PORT, USER, Project, running_site
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +22,7 @@ def open_folder():
 
 @pytest.fixture(scope="session")
 def site(open_folder):
-    with running_site(open_folder / "plain", port=16817, accounting=False) as site:
+    with running_site(open_folder / "plain", port=FIRST_PORT, accounting=False) as site:
         yield site
 
 

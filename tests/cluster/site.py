@@ -15,6 +15,7 @@ from alcembed.installation import workflow_root
 from tests.support.workflow import NEWS, SMALL_MODELS, wait_for, write_config
 
 USER = pwd.getpwnam("nobody")
+FIRST_PORT = int(os.environ.get("SLURM_TEST_PORT", "16817"))
 BIN = Path(sys.executable).parent
 OFTEN = ["--seconds-between-status-checks", "1"]
 SNAKEMAKE = [BIN / "snakemake", "--profile", "slurm", *OFTEN]

@@ -204,6 +204,7 @@ COSTS: dict[str, Callable[[Workload], Cost]] = {
     "fit_transform": _fit_transform,
     "export": _export,
     "export_bin": _export_bin,
+    "copy": lambda load: Cost(0.03 * load.tokens_mb, LIGHT.memory_mb),
     "validate": _validate,
     "compare_min_counts": lambda load: _validate(load.largest_of_sweep()),
     "report": lambda load: LIGHT,

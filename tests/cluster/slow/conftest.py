@@ -1,11 +1,11 @@
 import pytest
 
-from tests.cluster.site import USER, running_site
+from tests.cluster.site import FIRST_PORT, USER, running_site
 
 
 @pytest.fixture(scope="session")
 def site(open_folder):
-    with running_site(open_folder / "accounted", port=16827, accounting=True) as site:
+    with running_site(open_folder / "accounted", port=FIRST_PORT + 10, accounting=True) as site:
         site.admin("sacctmgr", "-i", "add", "account", "lab")
         site.admin(
             "sacctmgr",

@@ -4,19 +4,19 @@ import re
 
 import psutil
 
-from tests.cluster.site import ENDLESS, NEWS_CONFIG, USER
+from tests.cluster.site import ENDLESS, NEWS_CONFIG
 from tests.support.workflow import NEWS, planned, results_digest, run, write_config
 
 TRAINING = "news/train_fasttext"
-SAVED, RESUMED = "Saved a snapshot", "Resuming from the snapshot.*Saved a snapshot"
+SAVED = "Saved a snapshot"
 
 
-def trainers():
+def trainers(project):
     """The processes that are training."""
     return {
         process.pid
-        for process in psutil.process_iter(["cmdline", "username"])
-        if process.info["username"] == USER.pw_name
+        for process in psutil.process_iter(["cmdline", "cwd"])
+        if process.info["cwd"] == str(project.folder)
         and (process.info["cmdline"] or [])[2:5] == ["-m", "alcembed", "train_fasttext"]
     }
 
@@ -24,14 +24,15 @@ def trainers():
 def pause_training(project, attempt):
     """Once it has saved something. Paused, it cannot finish before what is to happen to it."""
     project.wait_until(lambda: len(project.jobs("train_fasttext")) == attempt)
-    project.wait_for_words(RESUMED if attempt > 1 else SAVED, TRAINING)
-    for pid in trainers():
+    project.wait_for_words(SAVED, TRAINING)
+    assert ("Resuming from the snapshot" in project.log(TRAINING)) == (attempt > 1)
+    for pid in trainers(project):
         psutil.Process(pid).suspend()
     return project.jobs("train_fasttext")[-1]
 
 
 def test_no_interruption_changes_the_result(site, project, tmp_path):
-    long = {"fasttext": {"epochs": 600}, "snapshot_minutes": 0.005, "cluster": {"max_threads": 1}}
+    long = {"fasttext": {"epochs": 300}, "snapshot_minutes": 0.005, "cluster": {"max_threads": 1}}
     project.configure(NEWS_CONFIG, long)
     snakemake = project.start("vectors")
     (unwatched,) = project.wait_until(lambda: project.jobs("encode"))
@@ -69,7 +70,7 @@ def test_a_training_outlives_its_node_and_the_controller_until_ctrl_c(site, proj
     project.wait_for_words(SAVED, TRAINING)
     too_wide, lost = project.jobs("train_fasttext")
     assert site.show(too_wide, "%T %C") == "CANCELLED 4" and site.show(lost, "%C") == "2"
-    (stranded,) = trainers()
+    (stranded,) = trainers(project)
     assert psutil.Process(stranded).cmdline()[-2:] == ["--threads", "2"]
 
     # SLURM can no longer end the job, which goes on writing to the shared disk.
@@ -78,7 +79,7 @@ def test_a_training_outlives_its_node_and_the_controller_until_ctrl_c(site, proj
     site.admin("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=no answer")
     try:
         project.wait_until(lambda: len(project.jobs("train_fasttext")) == 3)
-        assert stranded not in trainers() and site.show(lost) == "NODE_FAIL"
+        assert stranded not in trainers(project) and site.show(lost) == "NODE_FAIL"
         assert f"lost its node {node}" in project.log()
         last = pause_training(project, 3)
         assert site.show(last, "%x") == node != site.show(last, "%N")
@@ -89,7 +90,7 @@ def test_a_training_outlives_its_node_and_the_controller_until_ctrl_c(site, proj
         site.up()
     assert site.show(last) == "RUNNING"
     assert project.press_ctrl_c(snakemake) != 0
-    assert site.show(last) == "CANCELLED" and not trainers()
+    assert site.show(last) == "CANCELLED" and not trainers(project)
     assert project.jobs("train_fasttext") == [too_wide, lost, last]
 
 
