@@ -40,5 +40,6 @@ dependencies:
       - pyreadstat>=1.3
       - pcre2>=0.7
       - python-calamine>=0.12
+      - pystemmer>=3
       - python-docx>=1.2
       - stopwordsiso>=0.7

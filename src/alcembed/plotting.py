@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase, RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
@@ -26,13 +27,14 @@ BASE_FONT = "DejaVu Sans"
 
 # In an SVG, words stay text, which the viewer draws with its own fonts.
 _SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "alcembed"}
+# Matplotlib's default is Type 3, which draws letters as shapes and which journals refuse.
+_REAL_FONTS: Any = {"pdf.fonttype": 42, "ps.fonttype": 42}
 _STYLE: Any = {
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
     "axes.prop_cycle": cycler(color=COLORS),
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "font.size": 10,
 }
 
 
@@ -40,25 +42,35 @@ class WordFigure(Figure):
     """A figure that, however it is shown or saved, draws each label as plain text."""
 
     def draw(self, renderer: RendererBase) -> None:
-        for label in self.labels():
-            text = label.get_text()
-            # Only a log axis's own numbers are formulas; "$5 or $6" is not.
-            label.set_parse_math(text.startswith(r"$\mathdefault"))
-            fallbacks = sorted({font for char in text if (font := _font_with(char))} - {BASE_FONT})
-            # Fallbacks go first: a word drawn from two fonts would lose its joined letters.
-            label.set_fontfamily([*fallbacks, BASE_FONT, "sans-serif"])
+        for label in labels_in(self):
+            make_plain(label)
         super().draw(renderer)
 
-    def labels(self) -> list[Text]:
-        for axes in self.axes:
-            # Asking for the tick labels fills them in.
-            axes.get_xticklabels()
-            axes.get_yticklabels()
-        return self.findobj(Text)
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(_REAL_FONTS):
+            super().savefig(*arguments, **options)
 
     def _repr_svg_(self) -> str:
         """How a notebook shows the figure."""
         return svg_markup(self)
+
+
+def labels_in(artist: Figure | Axes) -> list[Text]:
+    for axes in artist.findobj(Axes):
+        # Asking for the tick labels fills them in.
+        axes.get_xticklabels()
+        axes.get_yticklabels()
+    return artist.findobj(Text)
+
+
+def make_plain(label: Text) -> None:
+    """Draw it as it is typed, in its own font where that has the letters."""
+    text = label.get_text()
+    # Only a log axis's own numbers are formulas; "$5 or $6" is not.
+    label.set_parse_math(text.startswith(r"$\mathdefault"))
+    fallbacks = sorted({font for char in text if (font := _font_with(char))} - {BASE_FONT})
+    # Fallbacks go first: a word drawn from two fonts would lose its joined letters.
+    label.set_fontfamily(list(dict.fromkeys([*fallbacks, *label.get_fontfamily(), BASE_FONT])))
 
 
 def new_figure(
@@ -81,20 +93,21 @@ def svg_markup(figure: Figure) -> str:
     return markup[markup.index("<svg") :]
 
 
-def picture_for(path: Path, figure: WordFigure) -> bytes:
+def picture_for(path: Path, figure: Figure) -> bytes:
     """The figure in the format that the file's suffix names."""
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise AlcembedError(f"{path} is not the name of a picture. End it in .png, .pdf or .svg.")
     if suffix == "svg":
         return svg_markup(figure).encode()
-    for label in figure.labels():
+    for label in labels_in(figure):
         if any(_font_with(char) is None for char in label.get_text() if char.isprintable()):
             raise AlcembedError(
                 f"No installed font can draw {label.get_text()!r}. "
                 "Install the Noto fonts for its script, or save the plot as .svg."
             )
-    figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=200)
+    with matplotlib.rc_context(_REAL_FONTS):
+        figure.savefig(buffer := io.BytesIO(), format=suffix, dpi=300)
     return buffer.getvalue()
 
 

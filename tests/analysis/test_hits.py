@@ -52,9 +52,9 @@ def test_senses_are_the_two_parties(hits):
 
 
 def test_nearest_contexts_within_the_group(hits):
-    table = hits.nearest_contexts("gender", 20, within_group=True).table
+    table = hits.nearest_contexts("gender", 20).table
     assert table["in_group"].all()
-    assert not hits.nearest_contexts("gender", 20)["in_group"].all()
+    assert not hits.nearest_contexts("gender", 20, within_group=False)["in_group"].all()
 
 
 def test_the_regression_tells_party_from_gender(hits):
@@ -63,6 +63,7 @@ def test_the_regression_tells_party_from_gender(hits):
         *("term", "squared_norm", "squared_norm_debiased"),
         *("std_error", "ci_low", "ci_high", "p_value", "r_squared", "hits", "clusters"),
         *("specific_norm", "specific_ci_low", "specific_ci_high", "specific_p_value"),
+        *("term_label", "reference_level"),
     ]
     assert list(table["term"]) == ["party_Green", "Gender_M", "age"]
     assert list(table["p_value"] < 0.01) == list(table["ci_low"] > 0) == [True, False, False]
@@ -256,7 +257,7 @@ def test_a_group_in_another_language_is_refused(model, speeches):
         (lambda hits: hits.ratio("party", words="mud", bootstraps=0, permutations=0), "mud"),
         (lambda hits: hits.nearest_contexts("party"), "Blue"),
         (lambda hits: hits.senses(), "Sense"),
-        (lambda hits: hits.regress("party"), "party_Green"),
+        (lambda hits: hits.regress("party"), "party: Green"),
         (lambda hits: hits.regress("party", "quarter"), "2020-Q2"),
     ],
 )

@@ -12,6 +12,7 @@ from alcembed.analysis.formula import covariates_in, parse, refusal
 from alcembed.analysis.results.result import Unanswerable
 from alcembed.analysis.search.covariates import require_numbers_or_labels
 from alcembed.analysis.search.sample import Group, Sample
+from alcembed.analysis.terms import parts_of
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Floats
 
@@ -69,6 +70,7 @@ class ModelFormula:
         _require_few(built.shape[1], text)
         names = (_CODING.sub(r"\1", centred.shown(name)) for name in built.model_spec.column_names)
         self.terms = [_LEVEL.sub(r"_\1", name) for name in names]
+        self.parts = dict(zip(self.terms, parts_of(built.model_spec, centred.shown), strict=True))
         self.remarks += centred.remarks
         self._matrix = built.toarray().astype(np.float64, copy=False)
         if not (finite := np.isfinite(self._matrix).all(axis=0)).all():

@@ -33,11 +33,15 @@ def covariates_in(text: str) -> list[str]:
         if factor.eval_method is Factor.EvalMethod.LOOKUP:
             names.add(factor.expr)
         elif factor.eval_method is Factor.EvalMethod.PYTHON:
-            found = _VARIABLE.findall(factor.expr)
-            names.update(quoted or bare for quoted, bare in found if not keyword.iskeyword(bare))
-    if not (names := names - {""}):
+            names |= variables_in(factor.expr)
+    if not names:
         raise AlcembedError(f"The formula {text!r} names no covariate. Try 'party + gender'.")
     return sorted(names)
+
+
+def variables_in(code: str) -> set[str]:
+    found = _VARIABLE.findall(code)
+    return {quoted or bare for quoted, bare in found if not keyword.iskeyword(bare)} - {""}
 
 
 def refusal(text: str, error: Exception) -> AlcembedError:

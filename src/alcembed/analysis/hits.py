@@ -1,6 +1,8 @@
 """The contexts of a pattern, and every analysis that can be asked of them."""
 
-from dataclasses import dataclass
+import html
+import os
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from alcembed.alc.estimators import Estimator
-from alcembed.analysis import defaults, ratio, senses, similarity
+from alcembed.analysis import defaults, passages, ratio, senses, similarity
 from alcembed.analysis.comparison import Comparison
+from alcembed.analysis.provenance import Traced
 from alcembed.analysis.results.result import Regression, Result, Senses, stacked
+from alcembed.analysis.search.added_covariates import assigned, joined
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
@@ -18,12 +22,14 @@ from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
 from alcembed.analysis.statistics.resampling import Resampling
+from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
+from alcembed.runtime.files import Record
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hits:
+class Hits(Traced):
     """`by` takes covariates or periods (day, week, month, quarter, half, year) of the dates.
 
     `cluster` is the unit that intervals and tests treat as independent. "auto" finds the one that
@@ -45,6 +51,14 @@ class Hits:
 
     def __repr__(self) -> str:
         return repr(self.summary)
+
+    def _repr_html_(self) -> str:
+        lines = html.escape(repr(self)).replace("\n", "<br>")
+        return html_block(f"<p>{lines}</p>") + self.quotes(n=defaults.CONTEXTS)._repr_html_()
+
+    @property
+    def facts(self) -> Record:
+        return {"documents": self.sample.contexts.corpus.facts, "hits": self.summary.facts}
 
     @property
     def embeddings(self) -> Vectors:
@@ -91,6 +105,25 @@ class Hits:
             hits = hits._select(known[hits.sample.contexts.documents], f"no {name}")
         return hits
 
+    def assign(self, /, **values: Any) -> Self:
+        """The hits with more covariates, as in `assign(post="date >= '2020-03-14'")`.
+
+        Each is an expression, a function of the documents' table, or a value a document or a hit.
+        """
+        hits = self
+        for name, value in values.items():
+            hits = hits._with(assigned(hits.sample.contexts, name, value).to_frame(name))
+        return hits
+
+    def join(self, table: pd.DataFrame | str | os.PathLike[str], on: Names) -> Self:
+        """The hits with the columns of a table or file that has a row for each speaker, say."""
+        return self._with(joined(self.sample.contexts.corpus.covariates, table, as_list(on)))
+
+    def _with(self, columns: pd.DataFrame) -> Self:
+        contexts = self.sample.contexts
+        contexts = replace(contexts, corpus=contexts.corpus.with_covariates(columns))
+        return replace(self, sample=replace(self.sample, contexts=contexts))
+
     def _select(self, kept: np.ndarray, reason: str) -> Self:
         sample = self.sample.select(kept)
         return type(self)(sample, self.summary.after_choosing(sample.contexts, reason))
@@ -107,6 +140,7 @@ class Hits:
         n: int = defaults.NEIGHBORS,
         *,
         candidates: Candidates = None,
+        stem: bool = False,
         specific: bool = False,
         rolling: int = defaults.ROLLING,
         cluster: Names = defaults.CLUSTER,
@@ -114,10 +148,13 @@ class Hits:
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
-        """Each group's nearest words, among all, those of the "contexts" or "corpus", or a list."""
+        """Each group's nearest words, among all, those of the "contexts" or "corpus", or a list.
+
+        With `stem`, the nearest form of a word stands for all its forms.
+        """
         resampling = Resampling(bootstraps, 0, level, seed)
         compared = Comparison.of(self.sample, by, cluster, specific, rolling)
-        return similarity.neighbors(compared, n, candidates, resampling)
+        return similarity.neighbors(compared, n, candidates, stem, resampling)
 
     def similarity(
         self,
@@ -160,11 +197,22 @@ class Hits:
         compared = Comparison.of(self.sample, [by], cluster, specific)
         return ratio.ratio(compared, numerator, n, candidates, vectors, resampling, notes)
 
-    def nearest_contexts(
-        self, by: Names = None, n: int = defaults.CONTEXTS, *, within_group: bool = False
+    def quotes(
+        self, by: Names = None, n: int | None = None, *, width: int = defaults.QUOTED_WORDS
     ) -> Result:
-        """The contexts nearest to each group's embedding, from all hits or the group's own."""
-        return similarity.nearest_contexts(self.sample, as_list(by), n, within_group)
+        """All hits, or each group's first `n`, in their original text with `width` words a side."""
+        return passages.first_quotes(self.sample, as_list(by), n, width)
+
+    def nearest_contexts(
+        self,
+        by: Names = None,
+        n: int = defaults.CONTEXTS,
+        *,
+        within_group: bool = True,
+        width: int = defaults.QUOTED_WORDS,
+    ) -> Result:
+        """The contexts nearest to each group's embedding, from the group's own or from all."""
+        return passages.nearest_contexts(self.sample, as_list(by), n, within_group, width)
 
     def senses(
         self,

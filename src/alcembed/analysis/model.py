@@ -1,8 +1,10 @@
 """A model: word vectors with their A, and the way from documents to their embedded contexts."""
 
+import html
+import json
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +16,7 @@ from alcembed.alc.estimators import Estimator, PaperEstimator
 from alcembed.alc.positional import PositionalEstimator
 from alcembed.analysis import defaults
 from alcembed.analysis.hits import Hits
+from alcembed.analysis.provenance import Traced, digest, plain
 from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.chosen_words import Words, word_vectors, words_or_vectors
 from alcembed.analysis.search.contexts import Contexts
@@ -25,35 +28,52 @@ from alcembed.analysis.search.selection import Padding, Selection, StopWords
 from alcembed.analysis.search.summary import Summary
 from alcembed.documents.formats import ReadOptions
 from alcembed.documents.frame import Documents, read_documents
+from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import TRANSFORM_FILE, Matrix, Vectors, write_transform
 from alcembed.model.loading import open_space, open_transform
 from alcembed.model.pack_cache import local_model
 from alcembed.model.space import WordSpace
-from alcembed.runtime.files import atomic
+from alcembed.model.stems import nearest_by_stem
+from alcembed.runtime.files import Record, atomic
 from alcembed.settings import AlcSettings, Weighting
 
 AnyPath = str | os.PathLike[str]
 
+_SELECTION = "selection"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
-    """`window` is the one that A was fitted with, and `quality` is set by `refit`.
+class Model(Traced):
+    """`window` and `selection` are those that A was fitted with, and `quality` is set by `refit`.
 
     `get_positional` reads or fits the positional estimator, which is put off until it is used.
     The `**reading` of any method are the arguments of `read`.
     """
 
     space: WordSpace
-    transform: Matrix
+    transform: Matrix | None
     quality: Result | None = None
     window: int = defaults.WINDOW
     get_positional: Callable[[], PositionalEstimator] | None = None
+    selection: Selection = field(default_factory=Selection)
+    source: str = ""
 
     def __repr__(self) -> str:
         words, dim = self.vectors.shape
-        head = f"<Model of `{self.space.language}`: {words:,} words, {dim} dimensions>"
+        lack = ", no A yet" * (self.transform is None)
+        head = f"<Model of `{self.space.language}`: {words:,} words, {dim} dimensions{lack}>"
         return head if self.quality is None else f"{head}\n{self.quality}"
+
+    def _repr_html_(self) -> str:
+        head = html_block(f"<p>{html.escape(repr(self).partition('>')[0][1:])}</p>")
+        return head + (self.quality._repr_html_() if self.quality else "")
+
+    @cached_property
+    def facts(self) -> Record:
+        own = {"source": self.source, "window": self.window, **plain(asdict(self.selection))}
+        transform = None if self.transform is None else digest(self.transform)
+        return {"model": {**self.space.facts, "transform_fingerprint": transform, **own}}
 
     def __contains__(self, word: str) -> bool:
         return bool(self.space.rows_of([word])[0] >= 0)
@@ -70,28 +90,44 @@ class Model:
         """The word's vector. Our fastText models build an unseen word from its n-grams."""
         return self.space.vector(word)
 
-    def neighbors(self, words: Words, n: int = defaults.NEIGHBORS) -> Result:
-        """The words nearest to one word, to each of several, to a vector or to a table's rows."""
+    def neighbors(self, words: Words, n: int = defaults.NEIGHBORS, *, stem: bool = False) -> Result:
+        """The words nearest to one word, to each of several, to a vector or to a table's rows.
+
+        With `stem`, the nearest form of a word stands for all its forms.
+        """
         words = words_or_vectors(words, self.vectors.shape[1])
         notes: list[str] = []
+        nearest = partial(nearest_by_stem, self.space) if stem else self.space.nearest
         rows = [
             (target, rank, *found)
             for target, vector in word_vectors(self.space, words, notes).items()
             for rank, found in enumerate(
-                self.space.nearest(vector if isinstance(words, dict) else target, n), start=1
+                nearest(vector if isinstance(words, dict) else target, n), start=1
             )
         ]
-        table = pd.DataFrame(rows, columns=["target", "rank", "word", "similarity"])
+        columns = ["target", "rank", "word", "similarity", *["other_forms"] * stem]
+        table = pd.DataFrame(rows, columns=columns)
         return Result("neighbors", table, ["target"], notes)
 
     @cached_property
     def _positional(self) -> PositionalEstimator | None:
         return self.get_positional() if self.get_positional else None
 
+    def _matrix(self) -> Matrix:
+        if self.transform is None:
+            raise AlcembedError(
+                f"{self.source} needs its transform, an .rds (--transform or transform=). If there "
+                "is none, fit one with `model.refit(documents)` or `alcembed analyze refit`."
+            )
+        return self.transform
+
+    def _selection(self, *options: Any) -> Selection:
+        return self.selection.but(self.space.language, *options)
+
     def estimator(self, name: str = defaults.ESTIMATOR) -> Estimator:
         """How contexts become embeddings: by the "paper"'s A, or by the "positional" estimator."""
         if name == "paper":
-            return PaperEstimator(self.vectors, self.transform, self.window)
+            return PaperEstimator(self.vectors, self._matrix(), self.window)
         if name != "positional":
             raise AlcembedError(f"Unknown estimator {name!r}: choose paper or positional.")
         if self._positional is None:
@@ -141,15 +177,16 @@ class Model:
         window: int | None = None,
         syntax: str = defaults.SYNTAX,
         stop_words: StopWords = None,
-        min_length: int = defaults.MIN_LENGTH,
-        min_frequency: int = defaults.MIN_FREQUENCY,
-        padding: Padding = False,
+        min_length: int | None = None,
+        min_frequency: int | None = None,
+        padding: Padding | None = None,
         **reading: Any,
     ) -> Hits:
         """Find and embed every hit of the patterns, whose syntax is "glob", "regex" or "fixed".
 
         `stop_words` is True for the language's list, a language code, a file or the words.
         Words left out keep their place if `padding` is True, or with "rare" only infrequent ones.
+        An option that is None is as in the fit of A, so no word is left out unless `refit` did.
         """
         chosen = self.estimator(estimator)
         window = chosen.window if window is None else window
@@ -158,11 +195,13 @@ class Model:
             raise AlcembedError(f"The positional estimator's window may be up to {chosen.window}.")
         corpus = self.read(documents, **reading)
         matches = find_matches(corpus, as_list(pattern), syntax)
-        selection = Selection(stop_words, min_length, min_frequency, padding)
+        selection = self._selection(stop_words, min_length, min_frequency, padding)
         found = Contexts.around(corpus, matches, window, selection)
         summary = Summary.of(found, matches.near_misses, matches.unmatched, matches.overlapping)
         summary = replace(summary, patterns=tuple(as_list(pattern)), window=window)
-        return Hits.embed(found, replace(summary, estimator=estimator), chosen)
+        return Hits.embed(
+            found, replace(summary, estimator=estimator, left_out=str(selection)), chosen
+        )
 
     def documents(
         self,
@@ -170,15 +209,17 @@ class Model:
         *,
         estimator: str = defaults.ESTIMATOR,
         stop_words: StopWords = None,
-        min_length: int = defaults.MIN_LENGTH,
-        min_frequency: int = defaults.MIN_FREQUENCY,
+        min_length: int | None = None,
+        min_frequency: int | None = None,
         **reading: Any,
     ) -> Hits:
         """Embed each whole document, for the same analyses as those of `contexts`."""
         chosen = self.estimator(estimator)
-        selection = Selection(stop_words, min_length, min_frequency)
+        selection = self._selection(stop_words, min_length, min_frequency)
         found = Contexts.whole(self.read(documents, **reading), selection)
-        summary = replace(Summary.of(found, {}, [], 0), estimator=estimator)
+        summary = replace(
+            Summary.of(found, {}, [], 0), estimator=estimator, left_out=str(selection)
+        )
         return Hits.embed(found, summary, chosen)
 
     def embed(
@@ -193,19 +234,29 @@ class Model:
         documents: Documents | Corpus,
         *,
         window: int | None = None,
+        stop_words: StopWords = None,
+        min_length: int | None = None,
+        min_frequency: int | None = None,
+        padding: Padding | None = None,
         weighting: Weighting = "log",
         seed: int = defaults.SEED,
         **reading: Any,
     ) -> Self:
-        """The same vectors with both estimators fitted on the documents. `quality` judges A."""
+        """The same vectors with both estimators fitted on the documents. `quality` judges A.
+
+        The options of `contexts` apply to the fit, and become the new model's defaults.
+        """
         # The fit is compiled by Numba, which is slow to import.
         from alcembed.analysis.refit import refit, refit_positional
 
         corpus = self.read(documents, **reading)
         window = self.window if window is None else window
-        transform, quality = refit(corpus, self.transform, window, weighting, seed)
-        positional = partial(refit_positional, corpus, window, seed)
-        return type(self)(self.space, transform, quality, window, positional)
+        selection = self._selection(stop_words, min_length, min_frequency, padding)
+        transform, quality = refit(corpus, self.transform, selection, window, weighting, seed)
+        positional = partial(refit_positional, corpus, selection, window, seed)
+        return type(self)(
+            self.space, transform, quality, window, positional, selection, self.source
+        )
 
     def save_transform(self, path: AnyPath) -> None:
         """Write both estimators as `.npz`, for `load` with these vectors, or A as `.rds` for R."""
@@ -216,12 +267,13 @@ class Model:
             if path.suffix == ".npz":
                 settings = AlcSettings(window=self.window)
                 positional = self._positional.arrays() if self._positional else {}
-                write_transform(scratch, self.transform, self.vectors, settings, **positional)
+                own = {_SELECTION: json.dumps(asdict(self.selection)), **positional}
+                write_transform(scratch, self._matrix(), self.vectors, settings, **own)
             else:
                 # It brings xarray, which is slow to import.
                 from alcembed.model.rds import write_matrix
 
-                write_matrix(scratch, self.transform, self.window)
+                write_matrix(scratch, self._matrix(), self.window)
 
 
 def load(
@@ -238,19 +290,29 @@ def load(
 
     Or open a `.vec` or `.txt` of `vectors` with its `transform` and `language`. Beside a folder,
     `transform` replaces the folder's own. With `check_transform`, it must suit the vectors.
+    Vectors without a transform get one from `refit`.
     """
     source = path or vectors
     if source is None or (path and vectors):
         raise AlcembedError("Give either a results folder, or vectors=, transform= and language=.")
-    source = local_model(source, kind)
-    if source.is_file() and transform is None:
-        raise AlcembedError(f"{source} needs its transform, an .rds (--transform or transform=).")
+    # A record is for publishing, so it has no folders, and no query of a URL.
+    name, source = Path(os.fspath(source).partition("?")[0]).name, local_model(source, kind)
     if transform is not None and not Path(transform).expanduser().is_file():
         raise AlcembedError(f"{transform} does not exist.")
     space = open_space(source, kind, language, tokenizer)
+    if transform is None and space.folder is None:
+        return Model(space, None, source=name)
     chosen = None if transform is None else Path(transform).expanduser()
     matrix, window = open_transform(chosen, space, check_transform)
     # An A without a positional estimator beside it leaves the folder's own in place.
     files = (chosen, space.folder and space.folder.path / TRANSFORM_FILE)
     stored = (PositionalEstimator.stored_in(f) for f in files if f and f.suffix.lower() == ".npz")
-    return Model(space, matrix, None, window or defaults.WINDOW, next(filter(None, stored), None))
+    positional, window = next(filter(None, stored), None), window or defaults.WINDOW
+    return Model(space, matrix, None, window, positional, _selection_in(chosen), name)
+
+
+def _selection_in(transform: Path | None) -> Selection:
+    if transform is None or transform.suffix.lower() != ".npz":
+        return Selection()
+    with np.load(transform) as stored:
+        return Selection(**json.loads(str(stored.get(_SELECTION, "{}"))))

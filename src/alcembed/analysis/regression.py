@@ -101,6 +101,7 @@ def regress(
         notes,
         resampling.level,
         remarks=remarks,
+        terms=model.parts,
         coefficients=stacked([(group, coefficients) for group, (_, coefficients) in answers]),
     )
 

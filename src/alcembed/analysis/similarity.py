@@ -1,4 +1,4 @@
-"""Cosines of each group's embedding: with its nearest words, chosen words or single contexts."""
+"""Cosines of each group's embedding: with its nearest words, or with chosen words."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.comparison import Comparison
-from alcembed.analysis.results.result import Result, Unanswerable, for_each_group, stacked
-from alcembed.analysis.search.sample import Group, Sample, group_of_one, some_of
+from alcembed.analysis.results.result import Result, stacked
+from alcembed.analysis.search.sample import Sample, some_of
 from alcembed.analysis.statistics.flips import flipped_sums
 from alcembed.analysis.statistics.means import GroupMean, t_interval
 from alcembed.analysis.statistics.resampling import Resampling
-from alcembed.errors import AlcembedError, require_at_least
-from alcembed.model.nearest import Floats, Indices, largest, unit
+from alcembed.errors import AlcembedError
+from alcembed.model.nearest import Floats, Indices, unit
+from alcembed.model.stems import nearest_stems
 
 Candidates = str | Iterable[str] | None
 
@@ -36,13 +37,18 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
 
 
 def neighbors(
-    compared: Comparison, n: int, candidates: Candidates, resampling: Resampling
+    compared: Comparison, n: int, candidates: Candidates, stem: bool, resampling: Resampling
 ) -> Result:
     sample, space = compared.sample, compared.sample.space
     means = np.array([sample.mean(group) for group in compared.groups])
-    found = space.nearest_ids(means, n, candidate_ids(sample, candidates))
+    among = candidate_ids(sample, candidates)
+    stems = [nearest_stems(space, mean, n, among) for mean in means] if stem else []
+    found = stems or space.nearest_ids(means, n, among)
     words = [{space.words[i]: space.vectors[i] for i in ids} for ids in found]
-    return _cosines("neighbors", compared, words, resampling, [])
+    result = _cosines("neighbors", compared, words, resampling, [])
+    if stem:
+        result.table["other_forms"] = [", ".join(forms) for own in stems for forms in own.values()]
+    return result
 
 
 def similarity(
@@ -66,11 +72,13 @@ def _cosines(
             {"rank": range(1, len(own) + 1)} if analysis == "neighbors" else {}
         )
         columns |= {"word": list(own), "similarity": directions @ unit(sample.mean(group))}
+        clusters = clustering.clusters.take(group.rows)
         if resampling.bootstraps:
-            mean = GroupMean(sample.embeddings[group.rows], clustering.clusters.take(group.rows))
+            mean = GroupMean(sample.embeddings[group.rows], clusters)
             columns |= cosine_intervals(mean, directions, resampling)
             bare += [] if mean.squared_length > 0 else [group.label]
-        tables.append((group, pd.DataFrame({**columns, "hits": len(group.rows)})))
+        counts = {"hits": len(group.rows), "clusters": clusters.count}
+        tables.append((group, pd.DataFrame(columns | counts)))
     if bare:
         notes.append(
             f"No interval for {len(bare):,} of {len(tables):,} groups, which have only one "
@@ -95,30 +103,3 @@ def cosine_intervals(
         "ci_low": low.clip(-1),
         "ci_high": high.clip(max=1),
     }
-
-
-def nearest_contexts(sample: Sample, by: list[str], n: int, within_group: bool) -> Result:
-    require_at_least(1, n=n)
-    directions, contexts = unit(sample.embeddings), sample.contexts
-
-    def table(group: Group) -> pd.DataFrame:
-        if len(group.rows) == 1:
-            raise Unanswerable(group_of_one("The group", None))
-        among = directions[group.rows] if within_group else directions
-        cosines = among @ unit(sample.mean(group)).astype(np.float32)
-        top = largest(cosines, n)
-        rows = group.rows[top] if within_group else top
-        return pd.DataFrame(
-            {
-                "rank": np.arange(1, len(rows) + 1),
-                "similarity": cosines[top].astype(float),
-                "source_document": contexts.documents[rows] + 1,
-                "in_group": np.isin(rows, group.rows),
-                "match": contexts.forms(rows),
-                "context": contexts.texts(rows),
-            }
-        )
-
-    notes: list[str] = []
-    tables = for_each_group(sample.groups(by), table, notes)
-    return Result("nearest_contexts", stacked(tables), by, notes)

@@ -10,11 +10,12 @@ from alcembed.cli import analysis_options as options
 from alcembed.cli.analysis_inputs import (
     Inference,
     Inputs,
-    Outputs,
     Search,
-    comma_separated,
+    WordChoice,
     with_option_groups,
 )
+from alcembed.cli.analysis_options import comma_separated
+from alcembed.cli.analysis_outputs import Outputs
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
 from alcembed.settings import AlcSettings
@@ -33,17 +34,23 @@ def contexts(
     inputs: Inputs,
     search: Search,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save all hits, as .csv or .xlsx.")
+        Path | None,
+        typer.Option("--output", "-o", help="Save all hits, as .csv, .xlsx or another table."),
     ] = None,
     top: options.Top = defaults.NEIGHBORS,
+    width: options.Width = defaults.QUOTED_WORDS,
 ) -> None:
-    """Show what a pattern matches and misses, and the words around its first hits."""
-    from alcembed.documents.tables_out import write_table
+    """Show what a pattern matches and misses, and quote its first hits."""
+    from alcembed.analysis.search.quotes import QUOTE
+    from alcembed.documents.tables_out import FOR_PRINT, write_table
 
-    table = search.hits(inputs).table
-    print(table[["document", "match", "context"]].head(top).to_string(index=False, max_colwidth=90))
-    if output:
-        write_table(table, output)
+    hits = search.hits(inputs)
+    print(hits.quotes(n=top, width=width))
+    if output and output.suffix.lower() in FOR_PRINT:
+        hits.quotes(width=width).save(output)
+    elif output:
+        table = hits.table.rename(columns={name: f"{name}_covariate" for name in QUOTE})
+        write_table(table.join(hits.quotes(width=width)[QUOTE]), output)
 
 
 @app.command()
@@ -56,6 +63,7 @@ def neighbors(
     by: options.By = None,
     top: options.Top = defaults.NEIGHBORS,
     candidates: options.Candidates = None,
+    stem: options.Stem = False,
     specific: options.Specific = False,
     rolling: options.Rolling = defaults.ROLLING,
     bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
@@ -63,7 +71,9 @@ def neighbors(
     """List the words nearest to what a pattern means in each group."""
     hits = search.hits(inputs, *(by or []), *inference.columns)
     arguments = inference.arguments(candidates=_candidates(candidates), bootstraps=bootstraps)
-    outputs.show(hits.neighbors(by, top, specific=specific, rolling=rolling, **arguments))
+    outputs.show(
+        hits.neighbors(by, top, stem=stem, specific=specific, rolling=rolling, **arguments)
+    )
 
 
 @app.command()
@@ -136,12 +146,13 @@ def nearest_contexts(
     by: options.By = None,
     top: options.Top = defaults.CONTEXTS,
     within_group: Annotated[
-        bool, typer.Option("--within-group", help="Choose among each group's own contexts.")
-    ] = False,
+        bool, typer.Option(help="Choose among each group's own contexts, not among all.")
+    ] = True,
+    width: options.Width = defaults.QUOTED_WORDS,
 ) -> None:
     """List the contexts that are most typical of each group."""
     hits = search.hits(inputs, *(by or []))
-    outputs.show(hits.nearest_contexts(by, top, within_group=within_group))
+    outputs.show(hits.nearest_contexts(by, top, within_group=within_group, width=width))
 
 
 @app.command()
@@ -206,6 +217,7 @@ def regress(
 @with_option_groups
 def refit(
     inputs: Inputs,
+    words: WordChoice,
     outputs: Outputs,
     save_transform: Annotated[
         Path | None, typer.Option(help="Save the local A: .npz for --transform, or .rds for R.")
@@ -220,7 +232,9 @@ def refit(
 ) -> None:
     """Fit A on your own documents, and compare its held-out quality with the model's own."""
     alc = validated(AlcSettings, {"weighting": weighting}, "--weighting")
-    model = inputs.loaded.refit(inputs.corpus, window=window, weighting=alc.weighting, seed=seed)
+    model = inputs.loaded.refit(
+        inputs.corpus, window=window, weighting=alc.weighting, seed=seed, **words.selection()
+    )
     assert model.quality is not None
     outputs.show(model.quality)
     if save_transform:

@@ -1,6 +1,5 @@
-"""What every `analyze` command starts from and ends with, each as a group of options."""
+"""What every `analyze` command starts from, as groups of options."""
 
-import csv
 import functools
 import inspect
 import warnings
@@ -9,19 +8,17 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
-from alcembed.cli.analysis_options import LOADING, READING, SEARCH
+from alcembed.cli.analysis_options import LOADING, READING, SEARCH, comma_separated, in_panel, pair
 from alcembed.documents.formats import ReadOptions
 from alcembed.errors import AlcembedError
+from alcembed.runtime.files import require_apart
 from alcembed.runtime.progress import log
 
 if TYPE_CHECKING:
     from alcembed.analysis.hits import Hits
     from alcembed.analysis.model import Model
-    from alcembed.analysis.results.result import Result
     from alcembed.analysis.search.corpus import Corpus
 
 
@@ -40,6 +37,10 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         output = given["outputs"].output if "outputs" in given else given.get("output")
         _check_tables(given["inputs"], output, given.get("instances"))
+        if "outputs" in given:
+            read = [*given["inputs"].documents, getattr(given.get("search"), "join", None)]
+            for path in given["outputs"].paths:
+                require_apart(path, *read)
         with warnings.catch_warnings():
             # The commands print these as notes.
             warnings.simplefilter("ignore", AnalysisWarning)
@@ -57,30 +58,26 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     return flat
 
 
-def _option(panel: str, text: str, *names: str) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel=panel)
-
-
 @dataclass
 class Inputs:
     model: options.ModelPath
     documents: options.DocumentPaths
     kind: options.Kind = None
     transform: Annotated[
-        Path | None, _option(LOADING, "The .rds of a file of vectors, or an A from `refit`.")
+        Path | None, in_panel(LOADING, "The .rds of a file of vectors, or an A from `refit`.")
     ] = None
     language: options.Language = None
     tokenizer: options.TokenizerName = None
-    check_language: Annotated[bool, _option(LOADING, "Refuse documents of another one.")] = True
-    check_transform: Annotated[bool, _option(LOADING, "Refuse an A of other vectors.")] = True
+    check_language: Annotated[bool, in_panel(LOADING, "Refuse documents of another one.")] = True
+    check_transform: Annotated[bool, in_panel(LOADING, "Refuse an A of other vectors.")] = True
     text_column: options.TextColumn = ReadOptions.text
-    tokenized: Annotated[bool, _option(READING, "Split on spaces only.", "--tokenized")] = False
-    date: Annotated[str | None, _option(READING, "The column that periods come from.")] = None
-    date_format: Annotated[str | None, _option(READING, "Such as %d/%m/%Y.")] = None
+    tokenized: Annotated[bool, in_panel(READING, "Split on spaces only.", "--tokenized")] = False
+    date: Annotated[str | None, in_panel(READING, "The column that periods come from.")] = None
+    date_format: Annotated[str | None, in_panel(READING, "Such as %d/%m/%Y.")] = None
     sheet: options.Sheet = None
     encoding: options.Encoding = ReadOptions.encoding
     missing: Annotated[
-        str, _option(READING, "What stands for a missing label in CSV or Excel, joined by commas.")
+        str, in_panel(READING, "What stands for a missing label in CSV or Excel, joined by commas.")
     ] = ",".join(ReadOptions.missing)
 
     @functools.cached_property
@@ -99,49 +96,77 @@ class Inputs:
 
 
 @dataclass
-class Search:
+class WordChoice:
+    """What is not given is as in the fit of A."""
+
+    stop_words: Annotated[
+        str | None,
+        in_panel(SEARCH, "Words to leave out: a language code, a file of words, or none."),
+    ] = None
+    min_length: Annotated[int | None, in_panel(SEARCH, "Leave out shorter words.")] = None
+    min_frequency: Annotated[
+        int | None, in_panel(SEARCH, "Leave out words rarer in the documents.")
+    ] = None
+    padding: Annotated[
+        str | None, in_panel(SEARCH, "Which left-out words keep their place: none, all or rare.")
+    ] = None
+
+    def selection(self) -> dict[str, Any]:
+        paddings = {None: None, "none": False, "all": True, "rare": "rare"}
+        if self.padding not in paddings:
+            raise AlcembedError(f"--padding is none, all or rare, not {self.padding!r}.")
+        return {
+            "stop_words": self.stop_words != "none" and self.stop_words,
+            "min_length": self.min_length,
+            "min_frequency": self.min_frequency,
+            "padding": paddings[self.padding],
+        }
+
+
+@dataclass
+class Search(WordChoice):
     pattern: Annotated[
         list[str] | None,
-        _option(SEARCH, "A word, phrase or glob such as 'immigr*'. Repeatable.", "--pattern", "-p"),
+        in_panel(
+            SEARCH, "A word, phrase or glob such as 'immigr*'. Repeatable.", "--pattern", "-p"
+        ),
     ] = None
     whole_documents: Annotated[
-        bool, _option(SEARCH, "Embed each document instead of a pattern.", "--whole-documents")
+        bool, in_panel(SEARCH, "Embed each document instead of a pattern.", "--whole-documents")
     ] = False
-    syntax: Annotated[str, _option(SEARCH, "Of the patterns: glob, regex or fixed.")] = (
+    syntax: Annotated[str, in_panel(SEARCH, "Of the patterns: glob, regex or fixed.")] = (
         defaults.SYNTAX
     )
-    estimator: Annotated[str, _option(SEARCH, "paper, or positional, which needs fewer hits.")] = (
+    estimator: Annotated[str, in_panel(SEARCH, "paper, or positional, which needs fewer hits.")] = (
         defaults.ESTIMATOR
     )
     window: Annotated[
-        int | None, _option(SEARCH, "Words on each side of a hit. By default, the estimator's own.")
+        int | None,
+        in_panel(SEARCH, "Words on each side of a hit. By default, the estimator's own."),
     ] = None
-    stop_words: Annotated[
-        str | None, _option(SEARCH, "Words to leave out: a language code, or a file of words.")
+    join: Annotated[
+        Path | None, in_panel(SEARCH, "A table of more covariates, with a row a speaker, say.")
     ] = None
-    min_length: Annotated[int, _option(SEARCH, "Leave out shorter words.")] = defaults.MIN_LENGTH
-    min_frequency: Annotated[int, _option(SEARCH, "Leave out words rarer in the documents.")] = (
-        defaults.MIN_FREQUENCY
-    )
-    padding: Annotated[
-        str, _option(SEARCH, "Which left-out words keep their place: none, all or rare.")
-    ] = "none"
+    on: Annotated[
+        list[str] | None, in_panel(SEARCH, "The column that --join matches by. Repeatable.")
+    ] = None
+    assign: Annotated[
+        list[str] | None,
+        in_panel(SEARCH, "A new covariate, such as \"post=date >= '2020-03-14'\". Repeatable."),
+    ] = None
     where: Annotated[
-        list[str] | None, _option(SEARCH, "Keep only hits such as party=D,R. Repeatable.")
+        list[str] | None, in_panel(SEARCH, "Keep only hits such as party=D,R. Repeatable.")
     ] = None
     drop_missing: Annotated[
-        bool, _option(SEARCH, "Leave out hits that lack a covariate in use.", "--drop-missing")
+        bool, in_panel(SEARCH, "Leave out hits that lack a covariate in use.", "--drop-missing")
     ] = False
 
     def word_options(self) -> dict[str, Any]:
-        names = ("estimator", "stop_words", "min_length", "min_frequency")
-        return {name: getattr(self, name) for name in names}
+        options = {name: value for name, value in self.selection().items() if name != "padding"}
+        return {"estimator": self.estimator, **options}
 
     def context_options(self) -> dict[str, Any]:
-        paddings = {"none": False, "all": True, "rare": "rare"}
-        if self.padding not in paddings:
-            raise AlcembedError(f"--padding is none, all or rare, not {self.padding!r}.")
-        return {"window": self.window, "padding": paddings[self.padding], **self.word_options()}
+        return {"estimator": self.estimator, "window": self.window, **self.selection()}
 
     def hits(self, inputs: Inputs, *covariates: str | None) -> "Hits":
         """The hits, described on standard error. `covariates` are those that will be used."""
@@ -153,11 +178,12 @@ class Search:
             )
         else:
             hits = inputs.loaded.documents(inputs.corpus, **self.word_options())
-        for condition in self.where or []:
-            name, equals, values = condition.partition("=")
-            if not equals:
-                raise AlcembedError(f"--where takes COLUMN=VALUE,VALUE, not {condition!r}.")
-            hits = hits.where(**{name.strip(): comma_separated(values)})
+        if self.join:
+            hits = hits.join(self.join, self.on)
+        for name, expression in (pair(t, "--assign", "NAME=EXPRESSION") for t in self.assign or []):
+            hits = hits.assign(**{name: expression})
+        for name, values in (pair(t, "--where", "COLUMN=VALUE,VALUE") for t in self.where or []):
+            hits = hits.where(**{name: comma_separated(values)})
         if self.drop_missing and any(covariates):
             hits = hits.dropna(*filter(None, covariates))
         log(f"{hits}\n")
@@ -182,24 +208,6 @@ class Inference:
         return {"cluster": cluster, "level": self.level, "seed": self.seed, **others}
 
 
-@dataclass
-class Outputs:
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="Save the table: .csv, .tsv, .xlsx, .parquet, .jsonl."),
-    ] = None
-    plot: Annotated[Path | None, typer.Option(help="Save a plot: .png, .pdf or .svg.")] = None
-
-    def show(self, result: "Result") -> None:
-        print(result)
-        for note in result.notes:
-            log(f"note: {note}")
-        if self.output:
-            result.save(self.output)
-        if self.plot:
-            result.plot(self.plot)
-
-
 def _check_tables(inputs: Inputs, *tables: Path | None) -> None:
     """Before any work: a table must be of a known format, and never replace the documents."""
     from alcembed.documents.tables_out import check_table_path
@@ -209,8 +217,3 @@ def _check_tables(inputs: Inputs, *tables: Path | None) -> None:
         check_table_path(table)
         if any(table.resolve().is_relative_to(source) for source in sources):
             raise AlcembedError(f"{table} is among the documents. Write the table elsewhere.")
-
-
-def comma_separated(text: str) -> list[str]:
-    """The items of `a,b`. One that holds a comma stands in double quotes."""
-    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), []) if item]

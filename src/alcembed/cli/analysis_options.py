@@ -1,14 +1,18 @@
 """The options that the commands for analysis share."""
 
+import csv
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from alcembed.errors import AlcembedError
 
 READING = "Reading the documents"
 LOADING = "Choosing the model"
 SEARCH = "Finding the contexts"
 INFERENCE = "Intervals and tests"
+SAVING = "Tables and plots"
 
 ModelPath = Annotated[
     str,  # a Path would lose the second slash of an address
@@ -76,6 +80,10 @@ Cluster = Annotated[
 Specific = Annotated[
     bool, typer.Option(help="Take out the style that each group shows in all its text.")
 ]
+Stem = Annotated[
+    bool, typer.Option("--stem", help="Let the nearest form of a word stand for all its forms.")
+]
+Width = Annotated[int, typer.Option(help="Words to quote on each side of the keyword.")]
 Rolling = Annotated[int, typer.Option(help="Pool this many periods around each one.")]
 Bootstraps = Annotated[
     int, typer.Option(help="Draws for the intervals; 0 for none.", rich_help_panel=INFERENCE)
@@ -85,3 +93,20 @@ Permutations = Annotated[
 ]
 Level = Annotated[float, typer.Option(help="The intervals' level.", rich_help_panel=INFERENCE)]
 Seed = Annotated[int, typer.Option(help="Seed of all random draws.", rich_help_panel=INFERENCE)]
+
+
+def in_panel(panel: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=panel)
+
+
+def pair(text: str, option: str, form: str) -> tuple[str, str]:
+    """The two sides of `name=value`."""
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip():
+        raise AlcembedError(f"{option} takes {form}, not {text!r}.")
+    return name.strip(), value.strip()
+
+
+def comma_separated(text: str) -> list[str]:
+    """The items of `a,b`. One that holds a comma stands in double quotes."""
+    return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), []) if item]

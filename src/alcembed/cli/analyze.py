@@ -1,5 +1,6 @@
 """Commands for a model's user: analyses, looking words up, and collecting one's own corpus."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -24,20 +25,23 @@ def neighbors(
     model: options.ModelPath,
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words to look up.")],
     top: options.Top = defaults.NEIGHBORS,
+    stem: options.Stem = False,
     kind: options.Kind = None,
     language: options.Language = None,
     tokenizer: options.TokenizerName = None,
 ) -> None:
     """List the words nearest to each word, with their cosines."""
     from alcembed.model.loading import open_space
+    from alcembed.model.stems import nearest_by_stem
 
     space = open_space(model, kind, language, tokenizer)
-    for word, found in [(word, space.nearest(word, top)) for word in words]:
+    nearest = partial(nearest_by_stem, space) if stem else space.nearest
+    for word, found in [(word, nearest(word, top)) for word in words]:
         if space.spell(word) not in space.ids:
             log(f"note: {word!r} is not in the vocabulary, so it is built from its n-grams.")
         print(word)
-        for neighbor, cosine in found:
-            print(f"  {cosine:.3f}  {neighbor}")
+        for neighbor, cosine, *forms in found:
+            print(f"  {cosine:.3f}  {', '.join(filter(None, [neighbor, *forms]))}")
 
 
 @app.command(rich_help_panel=STAGES)

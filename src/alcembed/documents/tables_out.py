@@ -1,13 +1,19 @@
-"""Writing a table so that a spreadsheet never runs its text as a formula."""
+"""Writing a table so that no program ever runs its text as a formula or a command."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from alcembed.documents.latex import to_latex
+from alcembed.documents.printed import Printed
+from alcembed.documents.statistical_files import write_rds, write_stata
+from alcembed.documents.word_table import word_library, write_word
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import atomic
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+FOR_PRINT = (".tex", ".docx")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".dta", ".rds", *FOR_PRINT)
 EXCEL_ROWS = 1_048_575
 EXCEL_CHARACTERS = 32_767
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -16,14 +22,41 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def check_table_path(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise AlcembedError(f"Cannot write a table as {path.name}: use {', '.join(SUFFIXES)}.")
+    if path.suffix.lower() == ".docx":
+        word_library()
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """Write `frame` without its index, in the format that the suffix names."""
-    check_table_path(path)
-    suffix = path.suffix.lower()
+def write_printed(table: Printed, path: Path) -> None:
     with atomic(path) as scratch:
-        if suffix == ".parquet":
+        if path.suffix.lower() == ".tex":
+            scratch.write_text(to_latex(table, path.stem), "utf-8")
+        else:
+            write_word(table, scratch)
+
+
+def write_table(
+    frame: pd.DataFrame,
+    path: Path,
+    labels: Mapping[str, str] | None = None,
+    caption: str = "",
+    notes: Sequence[str] = (),
+) -> None:
+    """Write `frame` without its index, in the format that the suffix names.
+
+    Stata's and R's files have room for the columns' `labels`, a `caption` and, in R, `notes`.
+    """
+    check_table_path(path)
+    suffix, labels = path.suffix.lower(), labels or {}
+    if suffix in FOR_PRINT:
+        return write_printed(Printed.of(frame), path)
+    with atomic(path) as scratch:
+        if suffix == ".dta":
+            write_stata(frame, scratch, labels, caption)
+        elif suffix == ".rds":
+            described = [labels.get(name, str(name)) for name in frame]
+            extras = {"labels": described, "caption": [caption], "notes": list(notes)}
+            write_rds(frame, scratch, extras if labels else {})
+        elif suffix == ".parquet":
             frame.to_parquet(scratch, index=False)
         elif suffix == ".jsonl":
             frame.to_json(

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from alcembed.errors import AlcembedError, require_at_least
-from alcembed.model.folder import ModelFolder, Vectors
+from alcembed.model.folder import ModelFolder, Vectors, fingerprint
 from alcembed.model.look_up import MISSING, LookUp
 from alcembed.model.nearest import Floats, Indices, lengths_of, nearest
+from alcembed.runtime.files import Record
 from alcembed.text.tokenizer import Tokenizer
 
 _WORDS_TO_SUGGEST_FROM = 50_000
@@ -28,6 +29,25 @@ class WordSpace:
     @property
     def language(self) -> str:
         return self.tokenizer.settings.language
+
+    @property
+    def facts(self) -> Record:
+        """For a result's record. Only our own models know what they were trained on."""
+        record = self.folder.record if self.folder else {}
+        trained_on = record.get("corpus") and {
+            "name": record.get("database"),
+            "dump_date": record.get("dump_date"),
+            "tokens": record["corpus"].get("tokens"),
+        }
+        return {
+            "fingerprint": fingerprint(self.vectors),
+            "kind": record.get("kind"),
+            "language": self.language,
+            "tokenizer": self.tokenizer.settings.name,
+            "words": len(self.words),
+            "dimensions": self.vectors.shape[1],
+            "trained_on": trained_on,
+        }
 
     @cached_property
     def look_up(self) -> LookUp:

@@ -6,135 +6,160 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from alcembed.analysis.results.panels import dots, legend, new_panels, style
-from alcembed.analysis.results.series import across_groups
+from alcembed.analysis.results.canvas import Canvas
+from alcembed.analysis.results.layout import shared_counts
+from alcembed.analysis.results.marks import dots, null_line, style
+from alcembed.analysis.results.series import MEASURE, across_groups
 from alcembed.analysis.results.table import Table
-from alcembed.plotting import MUTED, WordFigure, new_figure
+from alcembed.documents.printed import one_line
+from alcembed.errors import AlcembedError
 
 SIGNIFICANT = 0.05
-_MEASURE = "measure"
 _SPECIFIC = "Specific to the word"
 
 
-def draw(result: Table) -> WordFigure:
-    painters: dict[str, Callable[[Any], WordFigure]] = {
+def draw(result: Table, canvas: Canvas) -> Figure:
+    painters: dict[str, Callable[[Any, Canvas], None]] = {
         "neighbors": _neighbors,
         "similarity": _similarity,
         "ratio": _ratio,
         "nearest_contexts": _nearest_contexts,
         "senses": _senses,
         "regression": _regression,
+        "robustness": _regression,
         "refit": _refit,
     }
-    return painters[result.analysis](result)
+    if result.analysis not in painters:
+        raise AlcembedError(f"A table of {result.analysis} has no plot. Print it or save it.")
+    with canvas.painting():
+        painters[result.analysis](result, canvas)
+    return canvas.figure
 
 
-def _neighbors(result: Table) -> WordFigure:
-    figure, panels = new_panels(result.table, result.by, width=3.2, sharex=True)
-    for axes, part in panels:
-        dots(axes, part, part["word"], _estimate(part, "similarity"))
-    figure.supxlabel(_caption(result, "Cosine similarity"), fontsize="medium")
-    return figure
+def _ranked(
+    result: Table, canvas: Canvas, names: pd.Series, width: float, row_height: float
+) -> None:
+    """A panel of dots for each group, or a colour for each if they share the axes."""
+    table, by = result.table, result.by
+    keys = table[by].to_numpy(object)
+    groups = pd.Series([", ".join(map(canvas.labels.value, key)) for key in keys], table.index)
+    if canvas.counts and "hits" in table:
+        hits = table["hits"].map("{:,} hits".format)
+        groups = groups + " (" + hits + ")" if by else hits
+    for axes, part in canvas.panels(table, by, width, row_height, sharex=True):
+        own = groups[part.index]
+        handles = dots(axes, part, names[part.index], _estimate(part, "similarity"), own)
+        if len(handles) > 1:
+            canvas.legend(handles)
+        else:
+            canvas.name_panel(axes, own.iloc[0])
 
 
-def _nearest_contexts(result: Table) -> WordFigure:
-    figure, panels = new_panels(result.table, result.by, width=8, row_height=0.4, sharex=True)
-    for axes, part in panels:
-        labels = [textwrap.fill(text, 70, max_lines=2, placeholder=" …") for text in part.context]
-        dots(axes, part, labels, "similarity")
+def _neighbors(result: Table, canvas: Canvas) -> None:
+    _ranked(result, canvas, result["word"].map(canvas.labels.value), 3.2, 0.24)
+    canvas.name(_caption(result, "Cosine similarity"))
+
+
+def _nearest_contexts(result: Table, canvas: Canvas) -> None:
+    before = result["before"].str.replace(r"(?s)^.*\s(\S.{35,})$", r"… \1", regex=True)
+    passages = (before + result["keyword"] + result["after"]).map(one_line)
+    lines = passages.map(lambda text: textwrap.fill(text, 60, max_lines=2, placeholder=" …"))
+    _ranked(result, canvas, lines, 8, 0.4)
+    for axes in canvas.axes:
         axes.tick_params(axis="y", labelsize="small")
-    figure.supxlabel("Cosine similarity with the group's embedding", fontsize="medium")
-    return figure
+    canvas.name("Cosine similarity with the group's embedding")
 
 
-def _similarity(result: Table) -> WordFigure:
+def _similarity(result: Table, canvas: Canvas) -> None:
     if not result.by:
-        return _neighbors(result)
-    value = _estimate(result.table, "similarity")
-    return across_groups(
-        result.table, result.by, "word", value, _caption(result, "Cosine similarity")
-    )
+        return _neighbors(result, canvas)
+    value, caption = _estimate(result.table, "similarity"), _caption(result, "Cosine similarity")
+    across_groups(canvas, result.table, result.by, "word", value, caption)
 
 
-def _regression(result: Table) -> WordFigure:
-    caption = f"Squared norm of the coefficient, debiased, {result.level:.0%} interval"
-    table, value = _both_measures(result.table), "squared_norm_debiased"
+def _regression(result: Table, canvas: Canvas) -> None:
+    is_signed = "estimate" in result.table
+    value = "estimate" if is_signed else "squared_norm_debiased"
+    caption = "Shift along the axis" if is_signed else "Squared norm, debiased"
+    caption += f", {100 * result.level:g}% interval"
+    table = _both_measures(result.table, value)
     if result.by:
-        figure = across_groups(table, [*result.by, _MEASURE], "term", value, caption)
-        for axes in figure.axes:
-            axes.axhline(0, color=MUTED, linestyle="--", linewidth=1)
-        return figure
-    figure, [(axes, table)] = new_panels(table, [], width=8, row_height=0.3)
-    labels = table["term"].mask(table[_MEASURE] == _SPECIFIC, "")
-    handles = dots(axes, table, labels, value, table[_MEASURE])
-    axes.axvline(0, color=MUTED, linestyle="--", linewidth=1)
-    axes.set_xlabel(caption)
+        return across_groups(canvas, table, [*result.by, MEASURE], "term", value, caption, 0)
+    [(axes, table)] = canvas.panels(table, [], width=7, row_height=0.3)
+    terms = table["term"].map(lambda term: _in_two_lines(canvas.labels.term(term)))
+    handles = dots(axes, table, terms.mask(table[MEASURE] == _SPECIFIC, ""), value, table[MEASURE])
+    null_line(axes.axvline, 0)
     right = axes.secondary_yaxis("right")
     right.set_yticks(range(len(table)), list(map(_p_label, table["p_value"])))
     right.tick_params(length=0)
     right.spines["right"].set_visible(False)
+    canvas.name(caption, title=shared_counts(table) if canvas.counts else "")
     if len(handles) > 1:
-        legend(figure, handles, "")
-    return figure
+        canvas.legend(handles)
 
 
-def _both_measures(table: pd.DataFrame) -> pd.DataFrame:
+def _both_measures(table: pd.DataFrame, value: str) -> pd.DataFrame:
     """Under each row, one with the specific figures in the same columns."""
-    own = {name: table[f"specific_{name}"] for name in ("ci_low", "ci_high", "p_value")}
-    specific = table.assign(squared_norm_debiased=table["specific_norm"], **own)
-    parts = [table.assign(**{_MEASURE: "All of the difference"})]
-    parts.append(specific.assign(**{_MEASURE: _SPECIFIC}).dropna(subset="specific_norm"))
-    return (
-        pd.concat(parts)
-        .sort_index(kind="stable")
-        .reset_index(drop=True)
-        .drop(columns="squared_norm")
-    )
+    parts = [table.assign(**{MEASURE: "All of the difference"})]
+    specific = "specific_estimate" if value == "estimate" else "specific_norm"
+    if specific in table:
+        own = {name: table.get(f"specific_{name}") for name in ("ci_low", "ci_high", "p_value")}
+        own |= {value: table[specific], MEASURE: _SPECIFIC}
+        parts.append(table.assign(**own).dropna(subset=specific))
+    both = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+    return both.drop(columns="squared_norm", errors="ignore")
+
+
+def _in_two_lines(label: str) -> str:
+    return label.replace(" × ", "\n× ") if " × " in label else label.replace(" (vs. ", "\n(vs. ")
 
 
 def _p_label(p: float) -> str:
     return "" if np.isnan(p) else f"p = {p:.3f}" if p >= 0.001 else "p < 0.001"
 
 
-def _ratio(result: Table) -> WordFigure:
-    table = result.table
-    value = _estimate(table, "ratio")
-    figure, [(axes, table)] = new_panels(table.dropna(subset="ratio"), [], width=6.4)
+def _ratio(result: Table, canvas: Canvas) -> None:
+    table, labels, title = result.table, canvas.labels, canvas.labels.title(result.title)
+    value, caption = _estimate(table, "ratio"), _caption(result, "Cosine ratio")
+    if result.by:
+        return across_groups(canvas, table, result.by, "word", value, caption, 1, title)
+    [(axes, table)] = canvas.panels(table.dropna(subset="ratio"), [], width=6.4)
     stars = np.where(table.get("p_value", pd.Series(1, table.index)) < SIGNIFICANT, " *", "")
-    kinds = table.get("neighbor_of", pd.Series("", table.index))
-    handles = dots(axes, table, table["word"] + stars, value, kinds)
-    axes.axvline(1, color=MUTED, linestyle="--", linewidth=1)
-    axes.set_title(result.title)
-    starred = f"; * p < {SIGNIFICANT}" if "p_value" in table else ""
-    axes.set_xlabel(_caption(result, "Cosine ratio") + starred)
+    kinds = table.get("neighbor_of", pd.Series("", table.index)).map(labels.value)
+    handles = dots(axes, table, table["word"].map(labels.value) + stars, value, kinds)
+    null_line(axes.axvline, 1)
+    if canvas.counts and (counts := shared_counts(table)):
+        title += f" ({counts})"
+    canvas.name(caption + f"; * p < {SIGNIFICANT}" * ("p_value" in table), title=title)
     if "neighbor_of" in table:
-        legend(figure, handles, "Neighbour of")
-    return figure
+        canvas.legend(handles, "Neighbour of")
 
 
-def _senses(result: Any) -> WordFigure:
-    figure, axes = new_figure(7.5, 5)
+def _senses(result: Any, canvas: Canvas) -> None:
+    [(axes, instances)] = canvas.panels(result.instances, [], width=7.5, height=4.3)
     handles = {}
-    size = float(np.clip(8000 / len(result.instances), 2, 20))
-    for i, (sense, part) in enumerate(result.instances.groupby("sense")):
+    size = float(np.clip(8000 / len(instances), 2, 20))
+    for i, (sense, part) in enumerate(instances.groupby("sense")):
         words = result.table.loc[result.table["sense"] == sense, "word"].head(5)
         points = axes.scatter(part.pc1, part.pc2, size, alpha=0.6, linewidths=0, **style(i))
         points.set_rasterized(len(part) > 2000)
-        handles[f"{sense} ({len(part):,} hits)\n" + "\n".join(words)] = points
-    axes.set(xlabel="First principal component", ylabel="Second principal component")
-    for marker in legend(figure, handles, "Sense").legend_handles:
+        name = canvas.labels.value(sense) + f" ({len(part):,} hits)" * canvas.counts
+        handles["\n".join([name, *words])] = points
+    canvas.name("First principal component", "Second principal component")
+    for marker in canvas.legend(handles, "Sense").legend_handles:
         marker.set(sizes=[40], alpha=1)
-    return figure
 
 
-def _refit(result: Table) -> WordFigure:
-    figure, [(axes, table)] = new_panels(result.table, [], width=6.4, row_height=0.45)
-    dots(axes, table, table["transform"] + " A", "mean_cosine")
-    axes.axvline(table["baseline"].iloc[0], color=MUTED, linestyle="--", linewidth=1)
-    axes.set_title("Dashed: the mean of all vectors, which ignores the contexts", fontsize="medium")
-    axes.set_xlabel("Mean cosine of held-out words with their vectors, 95% interval")
-    return figure
+def _refit(result: Table, canvas: Canvas) -> None:
+    [(axes, table)] = canvas.panels(result.table, [], width=6.4, row_height=0.45)
+    dots(axes, table, (table["transform"] + " A").replace("none A", "no A"), "mean_cosine")
+    null_line(axes.axvline, table["baseline"].iloc[0])
+    canvas.name(
+        "Mean cosine of held-out words with their vectors, 95% interval",
+        title="Dashed: the mean of all vectors, which ignores the contexts",
+    )
 
 
 def _estimate(table: pd.DataFrame, name: str) -> str:
@@ -146,5 +171,5 @@ def _caption(result: Table, name: str) -> str:
     if "ci_low" not in result.table:
         return name
     debiased = result.table.filter(like="_debiased")
-    hollow = "\n(hollow: not debiased)" if debiased.isna().any(axis=None) else ""
-    return f"{name}, debiased, {result.level:.0%} interval{hollow}"
+    hollow = " (hollow: not debiased)" if debiased.isna().any(axis=None) else ""
+    return f"{name}, debiased, {100 * result.level:g}% interval{hollow}"

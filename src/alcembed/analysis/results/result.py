@@ -1,13 +1,14 @@
 """What an analysis returns: a tidy table that can plot and save itself."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
+from alcembed.analysis.results.labels import Labels
 from alcembed.analysis.results.table import Table
 from alcembed.analysis.search.sample import Group, some_of
 from alcembed.errors import AlcembedError
@@ -25,15 +26,35 @@ class Unanswerable(AlcembedError):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Table):
-    def plot(self, path: str | os.PathLike[str] | None = None) -> "Figure":
-        """A Matplotlib figure, which is also saved if a .png, .pdf or .svg is named."""
+    def plot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        ax: Any = None,
+        size: tuple[float, float] | None = None,
+        font_size: float | None = None,
+        labels: Mapping[Any, str] | None = None,
+        title: str | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+        events: Mapping[Any, str] | Sequence[Any] | None = None,
+        counts: bool = True,
+    ) -> "Figure":
+        """A Matplotlib figure, which is also saved if a .png, .pdf or .svg is named.
+
+        `ax` is your own axes, or one for each panel. `size` is in inches, and `labels` are those
+        of `save`. `events` are dates to mark, or a name for each. `counts` shows the hits.
+        """
         # Matplotlib is slow to import, and many results are never plotted.
+        from alcembed.analysis.results.canvas import Canvas
         from alcembed.analysis.results.plots import draw
         from alcembed.plotting import picture_for
 
-        figure = draw(self)
+        named, texts = Labels(labels or {}, self.terms), (title, xlabel, ylabel)
+        figure = draw(self, Canvas(named, ax, size, font_size, *texts, events, counts))
         if path is not None:
-            write_file(Path(path), picture_for(Path(path), figure))
+            path = Path(path).expanduser()
+            write_file(path, picture_for(path, figure))
         return figure
 
 

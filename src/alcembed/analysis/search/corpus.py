@@ -1,7 +1,8 @@
 """The user's documents as one array of tokens, beside what is known about each document."""
 
+import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,11 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from alcembed.analysis.provenance import digest
 from alcembed.analysis.search.covariates import Covariates
-from alcembed.documents.tables_in import TEXT
+from alcembed.documents.formats import TEXT, name_key
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Indices
 from alcembed.model.space import WordSpace
+from alcembed.runtime.files import Record
 from alcembed.text.joined_forms import behind_articles
 
 TypeMask = NDArray[np.bool_]
@@ -62,6 +65,27 @@ class Corpus:
 
     def __repr__(self) -> str:
         return f"<Corpus of {len(self):,} documents and {len(self.tokens):,} tokens>"
+
+    @cached_property
+    def facts(self) -> Record:
+        """For a result's record. The fingerprint is of the tokens, not of the covariates."""
+        return {
+            "documents": len(self),
+            "tokens": len(self.tokens),
+            "fingerprint": digest(self.tokens, self.bounds, "\n".join(self.types)),
+            "tokenized": self.tokenized,
+            "date": self.covariates.date,
+            "date_format": self.covariates.date_format,
+        }
+
+    def with_covariates(self, columns: pd.DataFrame) -> Self:
+        """The same tokens, and all that has been worked out from them, with these columns too."""
+        old, corpus = self.covariates, copy.copy(self)
+        keys = set(map(name_key, columns))
+        frame = old.frame.drop(columns=[name for name in old.names if name_key(name) in keys])
+        frame = pd.concat([frame, columns.set_axis(frame.index)], axis="columns")
+        object.__setattr__(corpus, "covariates", replace(old, frame=frame, _found={}))
+        return corpus
 
     @cached_property
     def counts(self) -> Indices:

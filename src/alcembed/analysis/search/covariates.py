@@ -66,9 +66,9 @@ class Covariates:
     def _find(self, name: str) -> pd.Series:
         key = name_key(name)
         if name in self.names:
-            return _tidied(self.frame[name])
+            return tidied(self.frame[name])
         if matching := [column for column in self.names if name_key(column) == key]:
-            return _tidied(self.frame[matching[0]])
+            return tidied(self.frame[matching[0]])
         if key == DOCUMENT:
             return pd.Series(np.arange(1, len(self.frame) + 1))
         if key in PERIODS:
@@ -94,7 +94,7 @@ class Covariates:
         return named[0]
 
 
-def _tidied(column: pd.Series) -> pd.Series:
+def tidied(column: pd.Series) -> pd.Series:
     """Labels without stray spaces. An empty one is missing."""
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
         return column

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import stopwordsiso
@@ -28,9 +28,23 @@ class Selection:
     min_frequency: int = defaults.MIN_FREQUENCY
     padding: Padding = False
 
+    def __str__(self) -> str:
+        kinds = {
+            "stop words": self.stop_words,
+            f"words of under {self.min_length} letters": self.min_length > 1,
+            f"words seen under {self.min_frequency} times": self.min_frequency > 1,
+        }
+        return " and ".join(words for words, is_left_out in kinds.items() if is_left_out)
+
+    def but(self, language: str, *options: Any) -> Self:
+        """With each option, in the fields' order, that is not None. Stop words become a list."""
+        named = zip(vars(self), options, strict=False)
+        given = replace(self, **{name: value for name, value in named if value is not None})
+        require_at_least(1, min_length=given.min_length, min_frequency=given.min_frequency)
+        return replace(given, stop_words=sorted(_entries(given.stop_words, language)))
+
     def masks(self, corpus: Corpus) -> tuple[TypeMask, TypeMask]:
         """For each type, whether it is left out, and whether it gives up its place."""
-        require_at_least(1, min_length=self.min_length, min_frequency=self.min_frequency)
         if self.padding not in (True, False, "rare"):
             raise AlcembedError(f"padding is True, False or 'rare', not {self.padding!r}.")
         common = np.fromiter(map(len, corpus.types), int, len(corpus.types)) < self.min_length

@@ -11,6 +11,7 @@ from alcembed.analysis.search.contexts import Contexts
 from alcembed.errors import AlcembedError
 
 _LISTED = 10
+_RECORDED = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,6 +32,7 @@ class Summary:
     patterns: tuple[str, ...] = ()
     window: int | None = None
     estimator: str = defaults.ESTIMATOR
+    left_out: str = ""
 
     @classmethod
     def of(
@@ -52,12 +54,20 @@ class Summary:
         """What the user leaves out no longer counts among the forms or the coverage."""
         return replace(self.after_dropping(kept, reason), **_counted(kept))
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        names = ("hits", "documents", "window", "estimator", "left_out", "dropped", "coverage")
+        forms = dict(list(self.forms.items())[:_RECORDED])
+        own = {name: getattr(self, name) for name in names}
+        return {"patterns": list(self.patterns), **own, "forms": forms}
+
     def __repr__(self) -> str:
         unknown = f" It lacks: {_listed(self.unknown_words)}" if self.unknown_words else ""
         lines = [
             f"{self.hits:,} contexts in {self.documents:,} documents.",
             self.window and f"Window: {self.window} words on each side",
             self.estimator != defaults.ESTIMATOR and f"Estimator: {self.estimator}",
+            self.left_out and f"Left out of the contexts: {self.left_out}",
             self.forms and f"Matched: {_listed(self.forms)}",
             self.unmatched and f"No hits for: {', '.join(self.unmatched)}",
             self.near_misses and f"Near misses, not included: {_listed(self.near_misses)}",
