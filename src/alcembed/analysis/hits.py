@@ -11,10 +11,10 @@ import pandas as pd
 
 from alcembed.alc.estimators import Estimator
 from alcembed.analysis import defaults, passages, ratio, senses, similarity
+from alcembed.analysis.added_covariates import assigned, joined
 from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.provenance import Traced
 from alcembed.analysis.results.result import Regression, Result, Senses, stacked
-from alcembed.analysis.search.added_covariates import assigned, joined
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
