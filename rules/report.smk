@@ -22,11 +22,13 @@ rule report:
     params:
         made=todo.stamp("report"),
         benchmarks=lambda w: layout.BENCHMARKS.format(name=w.name),
+        index=layout.INDEX,
     shell:
         """
         stamp {params.made:q}
         job {log:q} alcembed report {input.validation:q} \
             --benchmarks {params.benchmarks:q} \
+            --index {params.index:q} \
             --output {output.page:q}
         """
 

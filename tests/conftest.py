@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,26 @@ def data():
 def no_real_downloads():
     """A test that forgets to start its own server must not reach Wikimedia."""
     os.environ["ALCEMBED_DUMP_ORIGIN"] = "http://127.0.0.1:9/{db}/{date}/"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield driver.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """An offline tab, in which a script error or a request for anything else fails the test."""
+    with browser.new_context(offline=True) as context:
+        tab, problems = context.new_page(), []
+        tab.on("pageerror", problems.append)
+        tab.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        tab.on("request", lambda r: r.is_navigation_request() or problems.append(r.url))
+        yield tab
+    assert not problems

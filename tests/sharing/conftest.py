@@ -47,6 +47,12 @@ def results(project, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing takes most of the time, and the pages' own tests look at the plots."""
+    monkeypatch.setattr("alcembed.validation.pages.panels.svg_markup", lambda figure: "")
+
+
+@pytest.fixture
 def command():
     def run(*arguments):
         words = list(map(str, arguments))

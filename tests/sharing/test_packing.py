@@ -8,7 +8,7 @@ import pytest
 import alcembed
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record, sha256_of, write_record
-from tests.support.validation import KINDS, walk_lines
+from tests.support.validation import walk_lines
 
 VERSION_1 = Path(__file__).parents[1] / "model/released/version_1"
 
@@ -22,13 +22,13 @@ def edit(path, **changes):
     write_record(path, read_record(path) | changes)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_pack_gives_the_results_of_its_folder(kind, results, command):
+@pytest.mark.parametrize(("kind", "estimator"), [("fasttext", "paper"), ("glove", "positional")])
+def test_a_pack_gives_the_results_of_its_folder(kind, estimator, results, command, undrawn):
     command("pack", "results/en")
     texts = pd.DataFrame({"text": [" ".join(line) for line in walk_lines(400, seed=1)]})
     texts["odd"] = texts.index % 2
     packed, own = (
-        alcembed.load(source, kind).contexts(texts, "w1", check_language=False)
+        alcembed.load(source, kind).contexts(texts, "w1", estimator=estimator, check_language=False)
         for source in ("en.zip", "results/en")
     )
     assert np.array_equal(packed.embeddings, own.embeddings)
@@ -37,7 +37,7 @@ def test_a_pack_gives_the_results_of_its_folder(kind, results, command):
     assert packed == own
 
 
-def test_a_pack_has_its_papers_and_each_file_that_the_model_lists(results, command):
+def test_a_pack_has_its_papers_and_each_file_that_the_model_lists(results, command, undrawn):
     (later := results / "en/glove/later.npz").write_bytes(b"of a later release")
     record = results / "en/glove/model.json"
     edit(record, checksums=read_record(record)["checksums"] | {later.name: sha256_of(later)})
@@ -68,7 +68,7 @@ def test_nothing_private_leaves_the_project(results, command):
     assert "The vocabulary of memos is included" in said and "No licence is named" in said
 
 
-def test_the_user_names_the_terms_of_their_own_corpus_only(results, command):
+def test_the_user_names_the_terms_of_their_own_corpus_only(results, command, undrawn):
     Path("terms.md").write_text("For members <only>.\n")
     for given, expected in [("terms.md", "For members <only>."), ("CC BY 4.0. " * 50,) * 2]:
         command("pack", "results/memos", "--licence", given)

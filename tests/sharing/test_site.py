@@ -9,7 +9,10 @@ import pytest
 import alcembed
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record, sha256_of, write_record
+from tests.support.pages import hidden_on_a_phone
 from tests.support.sharing import served
+
+pytestmark = pytest.mark.usefixtures("undrawn")
 
 
 def links(page):
@@ -37,6 +40,21 @@ def test_each_address_on_the_site_loads_its_model(results, command):
         assert command("analyze", "neighbors", url, *analysis) == command(
             "analyze", "neighbors", "results/mes données/glove", *analysis
         )
+
+
+def test_a_visitor_finds_an_address_to_paste(results, command, browser):
+    command("publish", "en")
+    with served(Path().resolve()) as (origin, _), browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{origin}/site/")
+        page.click("tbody th a")
+        page.click("text=Downloads")
+        assert not hidden_on_a_phone(page)
+        exec(page.inner_text("#glove pre"), names := {})
+        page.click("text=All languages and corpora")
+        page.click("text=Downloads")
+        assert page.url == f"{origin}/site/en/index.html"
+    assert np.array_equal(names["model"].vectors, alcembed.load("results/en/glove").vectors)
 
 
 def test_the_files_for_r_are_whole_though_the_projects_are_not(results, command):

@@ -48,26 +48,3 @@ def tested_run(tmp_path_factory, lines):
 def tested_validation(tested_run):
     validated(tested_run, tested_run / "results/validation.json")
     return tested_run / "results/validation.json"
-
-
-@pytest.fixture(scope="session")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    playwright = pytest.importorskip("playwright.sync_api")
-    with playwright.sync_playwright() as driver:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield driver.chromium.launch(executable_path=chromium, args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """An offline tab, in which a script error or a request for anything else fails the test."""
-    with browser.new_context(offline=True) as context:
-        tab, problems = context.new_page(), []
-        tab.on("pageerror", problems.append)
-        tab.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        tab.on("request", lambda r: r.is_navigation_request() or problems.append(r.url))
-        yield tab
-    assert not problems

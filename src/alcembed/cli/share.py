@@ -8,7 +8,7 @@ import typer
 from alcembed.cli.options import Threads
 from alcembed.runtime.files import sha256_of
 from alcembed.runtime.progress import log
-from alcembed.workflow.layout import INDEX
+from alcembed.workflow.layout import RESULTS_ROOT
 
 if TYPE_CHECKING:
     from alcembed.sharing.resource import Resource
@@ -73,7 +73,7 @@ def publish(
     output: Annotated[Path, typer.Option("--output", "-o", help="The site's folder.")] = Path(
         "site"
     ),
-    results: Annotated[Path, typer.Option(help="The project's results.")] = Path(INDEX).parent,
+    results: Annotated[Path, typer.Option(help="The project's results.")] = Path(RESULTS_ROOT),
     subwords: Subwords = False,
     licence: Licence = None,
 ) -> None:

@@ -41,11 +41,14 @@ def report(
     benchmarks: Annotated[
         Path | None, typer.Option(help="The stages' time and memory, as work/mt/benchmarks.")
     ] = None,
+    index: Annotated[
+        Path | None, typer.Option(help="The index to link back to, as results/index.html.")
+    ] = None,
 ) -> None:
     """Write one corpus's validation as a self-contained page."""
     from alcembed.validation.pages.write import report
 
-    report(validation, output, benchmarks)
+    report(validation, output, benchmarks, index)
 
 
 @app.command("index", rich_help_panel=STAGES)
@@ -116,8 +119,8 @@ def build(
     first: Annotated[
         str,
         typer.Argument(
-            help="A results folder (its fastText model), a model folder, or a file of vectors. "
-            "With `alc:` before a folder, the cues are embedded by ALC."
+            help="A results folder (its fastText model), a model folder, a pack or its URL, "
+            "or a file of vectors. With `alc:` before a folder, the cues are embedded by ALC."
         ),
     ],
     second: Annotated[str, typer.Argument(help="The model to compare it with, named likewise.")],

@@ -13,13 +13,13 @@ from alcembed.sharing.resource import Resource
 from alcembed.validation.pages.write import report
 
 
-def write_papers(resource: Resource, folder: Path, terms: str | None) -> None:
-    """The report is made anew, because the project's own quotes the corpus."""
+def write_papers(resource: Resource, folder: Path, terms: str | None, **links: Path) -> None:
+    """The report is made anew, with these `links`, because the project's own quotes the corpus."""
     write_file(folder / papers.LICENCE_FILE, papers.licence_text(resource, terms).encode())
     write_file(folder / papers.CITATION_FILE, papers.citation(resource).encode())
     if resource.validation:
         write_record(folder / VALIDATION_FILE, resource.validation)
-        report(folder / VALIDATION_FILE, folder / REPORT_FILE)
+        report(folder / VALIDATION_FILE, folder / REPORT_FILE, **links)
 
 
 def pack(resource: Resource, output: Path, terms: str | None = None) -> None:

@@ -76,7 +76,7 @@ def publish(
             with atomic_folder(site / name) as folder:
                 _write_resource(name, resource, folder, terms, threads)
     folders = [path.parent for path in sorted(site.glob(f"[!.]*/{DOWNLOADS_FILE}"))]
-    index([folder / VALIDATION_FILE for folder in folders], site / PAGE_FILE)
+    index([folder / VALIDATION_FILE for folder in folders], site / PAGE_FILE, PAGE_FILE)
     return [folder.name for folder in folders]
 
 
@@ -111,7 +111,9 @@ def _write_resource(
     write_record(folder / DOWNLOADS_FILE, downloads)
     checksums = {file["name"]: file["sha256"] for file in _files(downloads)}
     write_file(folder / CHECKSUMS_FILE, checksum_list(checksums))
-    write_papers(resource, folder, terms)
+    write_papers(
+        resource, folder, terms, index=folder.parent / PAGE_FILE, downloads=folder / PAGE_FILE
+    )
     write_page(
         folder / PAGE_FILE,
         "downloads.html",

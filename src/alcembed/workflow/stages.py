@@ -32,7 +32,7 @@ STAGES = {
     "validate": Stage(2, ("validation",)),
     "report": Stage(2),
     "compare_min_counts": Stage(1, ("unseen", "models", "fasttext", "glove", "alc", "validation")),
-    "index": Stage(1),
+    "index": Stage(2),
 }
 
 # What held for a result that was made before the setting existed, or before its default changed.

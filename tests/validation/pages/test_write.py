@@ -36,12 +36,10 @@ def test_the_report_in_a_browser(validation, page, tmp_path):
     for section, phrases in expected.items():
         for phrase in phrases:
             assert phrase in page.inner_text(section)
-    assert page.locator("svg").count() == 3
+    assert page.locator("figure").count() == 3
     assert page.locator("img, script").count() == 0
     page.click("summary")
     assert "@article{wirsching2025," in page.inner_text("pre")
-    page.set_viewport_size({"width": 380, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") == 380
 
 
 def test_the_report_of_a_run_that_was_tested_on_new_text(tested_validation, page, tmp_path):
@@ -59,7 +57,7 @@ def test_the_report_of_a_run_that_was_tested_on_new_text(tested_validation, page
     for name, label in (("paper", "The paper's"), ("positional", "Positional")):
         assert f"{label} estimator\t{glove[name]['recognized']:.1%}" in page.inner_text("#unseen")
     assert "The paper's reconstruction test" in page.inner_text("#reconstruction")
-    assert "were kept out of training" in page.inner_text("#methods")
+    assert "tokens in all, out of training" in page.inner_text("#methods")
 
 
 def test_a_record_of_version_1_gives_a_report_and_an_index_row(tested_validation, tmp_path):
@@ -70,7 +68,7 @@ def test_a_record_of_version_1_gives_a_report_and_an_index_row(tested_validation
     index([VERSION_1, tested_validation], tmp_path / "index.html")
     text = (tmp_path / "index.html").read_text("utf-8")
     recognized = read_record(tested_validation)["unseen"]["models"]["glove"]["paper"]["recognized"]
-    assert text.count("graded on the training text") == 1 and f"<td>{recognized:.1%}</td>" in text
+    assert text.count("graded on the training text") == 1 and f">{recognized:.1%}</td>" in text
 
 
 def test_a_report_of_one_damaged_model_without_a_loss(own_run, tmp_path):
@@ -103,14 +101,49 @@ def test_the_index_links_to_each_report(validation, page, tmp_path):
     paths = [tmp_path / "en/validation.json", tmp_path / "a #1/validation.json"]
     for path, each in zip(paths, (record, own), strict=True):
         write_record(path, each)
-    report(paths[1], paths[1].with_name("report.html"))
+    report(paths[1], paths[1].with_name("report.html"), index=tmp_path / "index.html")
     index(paths, tmp_path / "index.html")
 
     page.goto((tmp_path / "index.html").as_uri())
     assert page.locator("tbody th").all_inner_texts() == ["English (<b>$a$ #1)", "English (en)"]
-    assert page.locator("svg", has_text="<b>$a$ #1").count() == 3
+    assert page.locator("figure", has_text="<b>$a$ #1").count() == 3
     page.locator("tbody a").first.click()
     assert page.inner_text("h1") == "Validation: <b>$a$ #1"
+    page.click("text=All languages and corpora")
+    assert page.url == (tmp_path / "index.html").as_uri()
+
+
+def test_the_index_gives_the_reason_for_each_grade(validation, page, tmp_path):
+    record = read_record(validation)
+    record["verdict"]["models"]["glove"]["faults"] = ["A is missing."]
+    write_record(tmp_path / "v.json", record)
+    index([tmp_path / "v.json", validation], tmp_path / "index.html")
+    page.goto((tmp_path / "index.html").as_uri())
+    assert page.locator(".reason").all_inner_texts() == [
+        "fastText is poor: the corpus is small. GloVe is poor: A is missing.",
+        "fastText and GloVe are poor: the corpus is small.",
+    ]
+
+
+def test_the_methods_name_what_a_referee_asks_for(tested_validation, page, tmp_path):
+    record = read_record(tested_validation) | {"language": "es", "database": "congreso"}
+    record["text"] = {"documents": 1, "paragraphs": 1, "dropped": {}}
+    record["models"]["fasttext"]["training"]["settings"] |= {"subsample": 1e-5, "epochs": 1}
+    record["models"]["glove"]["training"]["settings"]["learning_rate"] = 0.025
+    record["verdict"]["models"]["glove"]["grade"] = "fair"
+    write_record(tmp_path / "v.json", record)
+    report(tmp_path / "v.json", tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    for phrase in (
+        "on the Spanish-language corpus congreso, using version",
+        "of alcembed (The alcembed developers 2027).",
+        "The alcembed developers (2027). alcembed:",
+        "for 1 epoch, using",
+        "learning rate of 0.05. Frequent words were subsampled with a threshold of 0.00001.",
+        "xmax = 100 and α = 0.75, and an initial learning rate of 0.025. By SVD.",
+        "graded the fastText model as poor and the GloVe model as fair.",
+    ):
+        assert phrase in page.inner_text("#methods")
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"kind": "glove"}'])

@@ -1,9 +1,12 @@
 """Filling the page templates, in which every value is escaped."""
 
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import lxml.html
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from alcembed.runtime.files import write_file
 
@@ -24,6 +27,19 @@ def _duration(seconds: float | None) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
+def _stacked(markup: str, across: int) -> Markup:
+    """A table whose cells know their headings, so that a phone can set them `across` to a line."""
+    table = lxml.html.fragment_fromstring(markup.strip())
+    headings = [" ".join(cell.text_content().split()) for cell in table.iterfind("thead/tr/th")]
+    for row in table.iterfind("tbody/tr"):
+        for cell, heading in zip(row, headings, strict=False):
+            if cell.tag == "td" and "colspan" not in cell.attrib:
+                cell.set("data-heading", heading)
+    table.classes.add("stacked")
+    table.set("style", f"--across: {across}")
+    return Markup(lxml.html.tostring(table, encoding="unicode"))
+
+
 _TEMPLATES = Environment(
     loader=PackageLoader("alcembed.validation.pages"),
     autoescape=True,
@@ -36,6 +52,8 @@ _TEMPLATES.filters |= {
     "decimal": lambda value: _figure(value, "z.3f"),
     "percent": lambda value: _figure(value, ".1%"),
     "duration": _duration,
+    "stacked": _stacked,
+    "plain": lambda value: format(Decimal(str(value)).normalize(), "f"),
     "model": MODEL_NAMES.__getitem__,
     "estimator": ESTIMATOR_NAMES.__getitem__,
 }
