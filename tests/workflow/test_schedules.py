@@ -180,6 +180,13 @@ def test_a_kind_of_file_that_only_newer_code_reads_is_no_change(old_project):
     assert jobs_left() == set()
 
 
+def test_a_file_that_only_older_code_read_is_no_change(old_project, monkeypatch):
+    monkeypatch.setattr("alcembed.workflow.inputs.files_read", lambda paths: [])
+    assert jobs_left() == set()
+    TALKS.write_text("speech\nOther.")
+    assert jobs_left() == jobs(talks=COLLECT)
+
+
 def test_a_missing_export_needs_only_the_model_folder(any_project):
     delete("work", "results/mt/mtwiki_ppfinal.txt", "results/mt/glove_vectors_mtwiki.txt")
     delete("results/talks/glove_transform_talks_3.rds")

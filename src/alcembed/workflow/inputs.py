@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from alcembed.documents.listing import files_read, metadata_file
 from alcembed.dumps.dump_files import dump_files
 from alcembed.runtime.files import Record, read_record, sha256_of, write_record
 from alcembed.workflow import layout
+from alcembed.workflow.plan import input_files
 from alcembed.workflow.recipes import Recipe
 from alcembed.workflow.run_lock import STATE
 from alcembed.workflow.sources import Source
@@ -71,23 +73,26 @@ def latest_manifest(source: Source) -> Record | None:
     return read_record(path) if path.exists() else None
 
 
-def documents(source: Source) -> list[Path]:
-    """The files of a corpus that hold its text."""
-    files = files_read([Path(path) for path in source.files])
-    of_speakers = set(map(metadata_file, files))
-    return [file for file in files if file not in of_speakers]
+def _listings(source: Source, text: Recipe) -> Iterator[list[Path]]:
+    """The corpus's documents. Newer code may pick others from a folder, which is no change."""
+    named = [Path(path) for path in source.files]
+    read = files_read(named)
+    one_by_one, of_speakers = {*named}, set(map(metadata_file, read))
+    known = [
+        file for file in read if file in one_by_one or suffix_of(file) in text.origin["suffixes"]
+    ]
+    yield [file for file in known if file not in of_speakers]
+    if not text.is_of_todays_code:
+        listed, read_then = {*known} - of_speakers, {file["name"] for file in text.inputs}
+        yield [f for f in input_files(source.files) if f in listed or f.name in read_then]
 
 
 def is_same_text(source: Source, text: Recipe, checksums: Checksums) -> bool:
     """Whether the config still names what `text` was made from."""
-    named = [Path(path) for path in source.files]
     if not source.is_wikipedia:
-        # A kind of file that only newer code reads is no change of the user's.
-        files, one_by_one = documents(source), {*named}
-        known = [f for f in files if f in one_by_one or suffix_of(f) in text.origin["suffixes"]]
-        return checksums.are_same(known, text.inputs)
+        return any(checksums.are_same(files, text.inputs) for files in _listings(source, text))
     if source.dump is None:
-        return checksums.are_same(dump_files(named), text.inputs)
+        return checksums.are_same(dump_files([*map(Path, source.files)]), text.inputs)
     date = dump_date(text)
     if source.dump != "latest" or date is None:
         return date == source.dump

@@ -121,11 +121,11 @@ def _make_way(schedule: Schedule, models: list[Kind]) -> None:
         former += [_path(schedule, layout.REPORT), _path(schedule, layout.VALIDATION)]
         if former[0].exists():
             remove(Path(layout.INDEX))
-    for kind in kinds:
-        former += export.files_of(kind, database, results)
+    present = {kind: files for kind in kinds if (files := export.files_of(kind, database, results))}
+    former += [file for files in present.values() for file in files]
     if "fasttext" in kinds and schedule.has_new_fasttext:
         former += results.glob(bin_name(database) + "*")
     if schedule.has_new_tokens:
         former += results.glob(_path(schedule, layout.TOKENS).name + "*")
         former += [_path(schedule, p) for p in (layout.PUBLISHED_ENDS, layout.CORPUS_RECORD)]
-    export.supersede(results, former, "-".join(kinds) or "corpus")
+    export.supersede(results, former, "-".join(present) or "corpus")
