@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from alcembed.runtime.files import read_record, write_record
-from alcembed.settings import GloveSettings
 from alcembed.workflow import stages
 from alcembed.workflow.config import CorpusSettings, WikipediaSettings
 from alcembed.workflow.inputs import Checksums
+from alcembed.workflow.recipes import flattened
 from tests.support.workflow import TINY, jobs_left, schedules, tiny_dump, write_config
 
 VALIDATE = {"validate", "report"}
@@ -261,10 +261,22 @@ def test_settings_of_another_release_run_nothing(project, edit, outdated):
     assert schedules()["mt"].outdated == outdated
 
 
-def test_a_default_that_differs_from_the_first_release_has_its_former_value(old_project):
-    first = {"x_max": 100, "alpha": 0.75, "iterations": 50, "dim": 300, "window": 5}
-    for key, value in first.items():
-        assert stages.BEFORE.get(f"glove.{key}", getattr(GloveSettings(), key)) == value
+FIRST_DEFAULTS = {
+    "fasttext": {"dim": 300, "window": 5, "negatives": 10, "epochs": 5, "learning_rate": 0.05}
+    | {"subsample": 1e-4, "min_ngram": 3, "max_ngram": 6, "buckets": 2_000_000, "seed": 1},
+    "glove": {"dim": 300, "window": 5, "x_max": 100, "alpha": 0.75, "iterations": 50}
+    | {"learning_rate": 0.05, "seed": 1},
+    "alc": {"window": 5, "weighting": "log"},
+    "validation": {"held_out": 1000, "neighbors": 8, "seed": 1},
+}
+
+
+def test_each_default_of_the_first_release_is_todays_or_else_in_the_table():
+    then, today = flattened(FIRST_DEFAULTS), flattened(WikipediaSettings().model_dump())
+    assert {key: stages.BEFORE.get(key, today[key]) for key in then} == then
+
+
+def test_the_first_releases_corpus_keeps_the_settings_that_it_had(old_project):
     found = schedules()
     assert {"tokenize", "encode"} <= {*found["mt"].outdated}
     assert found.plan["mt"].settings.unseen.share == 0
