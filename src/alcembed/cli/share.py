@@ -30,7 +30,7 @@ Subwords = Annotated[
     typer.Option(
         "--subwords",
         help="Include fastText's n-gram vectors, which spell out words outside the vocabulary. "
-        "They make its pack four to seven times as large.",
+        "They make its pack about five times as large.",
     ),
 ]
 
