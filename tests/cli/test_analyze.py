@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pandas as pd
@@ -98,3 +99,29 @@ def test_the_positional_estimator_after_a_refit(run):
     model = alcembed.load("model", transform="a.npz")
     hits = model.contexts("in.xlsx", "bank", text="speech", estimator="positional")
     assert list(pd.read_csv("t.csv").similarity) == pytest.approx(hits.neighbors().table.similarity)
+
+
+def test_from_a_file_to_a_table_for_print(run, tmp_path):
+    members = pd.DataFrame({"speaker": [f"s{i}" for i in range(20)], "seat": list("ab" * 10)})
+    members.to_csv("members.csv", index=False)
+    shown = run(
+        f"analyze regress {INPUT} -p bank --formula 'seat + post' --join members.csv --on speaker "
+        "--assign \"post=date >= '2020-03-01'\" --cluster document --label 'post=After & since' "
+        "--caption 'My 5%' --digits 2 -o t.tex --record r.json --methods --plot t.svg --size 4x2"
+    ).stdout
+    assert "regressed the embeddings on seat + post" in shown
+    for part in (r"\caption{My 5\%}", "seat: b (vs. a) & ", r"After \& since & "):
+        assert part in (tmp_path / "t.tex").read_text()
+    assert json.loads((tmp_path / "r.json").read_text())["steps"][-1]["cluster"] == ["document"]
+    assert 'width="288pt"' in (tmp_path / "t.svg").read_text()
+    with pytest.raises(alcembed.AlcembedError, match=r"would replace members\.csv"):
+        run(f"analyze neighbors {INPUT} -p bank --join members.csv --on speaker -o members.csv")
+
+
+def test_events_stems_and_quotes(run, tmp_path):
+    line = f"analyze similarity {INPUT} -p bank --words river --by month --plot t.svg"
+    run(f"{line} --event 2020-03-14=Lockdown --limits -1 1")
+    assert ">Lockdown<" in (tmp_path / "t.svg").read_text()
+    assert "other_forms" in run(f"analyze neighbors {INPUT} -p bank --stem").stdout
+    assert "[Bank]," in run(f"analyze contexts {INPUT} -p bank -o hits.csv").stdout
+    assert set(pd.read_csv("hits.csv")["keyword"]) == {"Bank"}

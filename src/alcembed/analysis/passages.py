@@ -42,6 +42,7 @@ def nearest_contexts(
                 "in_group": np.isin(rows, group.rows),
                 "match": contexts.forms(rows),
                 "context": contexts.texts(rows),
+                "hits": len(group.rows),
             }
         )
 

@@ -41,6 +41,9 @@ class Outputs:
     event: Annotated[
         list[str] | None, in_panel(SAVING, "A line in time, as in 2020-03-14=Lockdown. Repeatable.")
     ] = None
+    limits: Annotated[
+        tuple[float, float] | None, in_panel(SAVING, "The two ends of the estimates' scale.")
+    ] = None
     counts: Annotated[bool, in_panel(SAVING, "Show the numbers of hits in the plot.")] = True
 
     def __post_init__(self) -> None:
@@ -69,7 +72,8 @@ class Outputs:
             write_record(self.record, result.record)
         if self.plot:
             look = {
-                n: getattr(self, n) for n in ("font_size", "title", "xlabel", "ylabel", "counts")
+                n: getattr(self, n)
+                for n in ("font_size", "title", "xlabel", "ylabel", "counts", "limits")
             }
             events = dict(text.partition("=")[::2] for text in self.event or [])
             result.plot(self.plot, size=self._inches, labels=self._labels, events=events, **look)

@@ -78,13 +78,9 @@ def to_latex(table: Printed, label: str) -> str:
 
 def _shares(columns: list[Column]) -> list[float]:
     """Of the page's width, for the columns that wrap. The others take what they need."""
-    taken = sum(max(c.width, _longest_word(c.heading)) + 3 for c in columns if not c.wraps)
+    taken = sum(max(c.width, c.narrowest) + 3 for c in columns if not c.wraps)
     left = max(1 - taken / _CHARACTERS_A_LINE, 0.4)
     return [c.wraps and left / sum(other.wraps for other in columns) for c in columns]
-
-
-def _longest_word(text: str) -> int:
-    return max(map(len, text.split()), default=0)
 
 
 def _lines(table: Printed, shares: list[float]) -> float:

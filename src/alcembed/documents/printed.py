@@ -30,6 +30,14 @@ class Column:
         return max((len("".join(cell)) for cell in self.cells), default=0)
 
     @property
+    def narrowest(self) -> int:
+        """The letters of what cannot be broken: a number with its interval, or a word."""
+        texts = [] if self.is_numeric else ["".join(cell) for cell in self.cells]
+        words = " ".join([self.heading, *texts]).split()
+        longest = min(max(map(len, words), default=0), _LONGEST_LINE // 2)
+        return max(longest, self.width * self.is_numeric)
+
+    @property
     def wraps(self) -> bool:
         return self.width > _LONGEST_LINE
 

@@ -4,13 +4,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from alcembed.documents.printed import Cell, Column, Printed, one_line
 from alcembed.errors import import_extra
 
 _POINTS = 9
-_POINTS_A_CHARACTER = 5.2
+_POINTS_A_CHARACTER = 5.5
 _PAGE_POINTS = 468
-_MARGINS = 12
+_MARGINS = 14
 
 
 def word_library() -> ModuleType:
@@ -68,12 +70,14 @@ def _element(name: str, **attributes: str) -> Any:
 
 
 def _widths(columns: list[Column]) -> list[float]:
-    """In points. The columns that wrap share what the others leave."""
-    needs = [
-        _MARGINS + _POINTS_A_CHARACTER * max([column.width, *map(len, column.heading.split())])
-        for column in columns
-    ]
-    fixed = sum(need for need, column in zip(needs, columns, strict=True) if not column.wraps)
-    each = max(_PAGE_POINTS - fixed, _PAGE_POINTS / 3) / max(sum(c.wraps for c in columns), 1)
-    widths = [each if column.wraps else need for need, column in zip(needs, columns, strict=True)]
-    return [width * min(_PAGE_POINTS / sum(widths), 1.25) for width in widths]
+    """In points. If the page is short of room, text breaks between words, and numbers never."""
+
+    def points(letters: int) -> float:
+        return _MARGINS + _POINTS_A_CHARACTER * letters
+
+    least = np.array([points(column.narrowest) for column in columns])
+    wanted = np.maximum([points(max(c.width, len(c.heading))) for c in columns], least) - least
+    spare = _PAGE_POINTS - least.sum()
+    if spare < 0:
+        return list(least * _PAGE_POINTS / least.sum())
+    return list(least + wanted * min(spare / max(wanted.sum(), 1), 1))

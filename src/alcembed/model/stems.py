@@ -20,15 +20,15 @@ def nearest_stems(
     Forms of the word `but` are left out.
     """
     require_at_least(1, n=n)
-    stem, count = _stemmer(space.language), _FORMS_A_STEM * n
+    stem, count = _stemmer(space), _FORMS_A_STEM * n
     while True:
         [ids] = space.nearest_ids(query[None], count, among)
         stems: dict[str, list[int]] = {}
         for i in ids[ids >= 0].tolist():
-            key = stem(space.tokenizer.normalize(space.words[i]))
+            key = stem(space.words[i])
             if key not in stems and len(stems) == n:
                 break
-            if key != stem(space.tokenizer.normalize(but)):
+            if key != stem(but):
                 stems.setdefault(key, []).append(i)
         if len(stems) == n or len(ids) < count or (ids < 0).any():
             return {first: [space.words[i] for i in rest] for first, *rest in stems.values()}
@@ -44,11 +44,19 @@ def nearest_by_stem(space: WordSpace, query: str | Floats, n: int) -> list[tuple
     ]
 
 
-def _stemmer(language: str) -> Callable[[str], str]:
+def _stemmer(space: WordSpace) -> Callable[[str], str]:
+    language = space.language
     try:
-        return Stemmer.Stemmer(_STEMMED_AS.get(language, language)).stemWord
+        snowball = Stemmer.Stemmer(_STEMMED_AS.get(language, language)).stemWord
     except KeyError:
         known = ", ".join(name for name in Stemmer.algorithms() if "porter" not in name)
         raise AlcembedError(
             f"There is no stemmer for `{language}`, so leave out stem. Snowball has: {known}."
         ) from None
+
+    def stem(word: str) -> str:
+        # Snowball cuts `libertades` to `libertad`, and that word in turn to `libert`.
+        cut = snowball(space.tokenizer.normalize(word))
+        return str(snowball(cut) if cut in space.ids else cut)
+
+    return stem

@@ -36,6 +36,7 @@ class Canvas:
     ylabel: str | None = None
     events: Mapping[Any, str] | Sequence[Any] | None = None
     counts: bool = True
+    limits: tuple[float, float] | None = None
     figure: Any = None
     axes: list[Any] = field(default_factory=list)
     has_time: bool = False
@@ -51,6 +52,8 @@ class Canvas:
                 raise AlcembedError(
                     f"size is a width and a height of 1 to {MAX_INCHES} inches, not {self.size}."
                 )
+        if self.limits is not None and np.shape(self.limits) != (2,):
+            raise AlcembedError(f"limits are a lowest and a highest value, not {self.limits}.")
         if self.font_size is not None and not 1 <= self.font_size <= 100:
             raise AlcembedError(f"font_size is in points, such as 8, not {self.font_size}.")
 
@@ -69,6 +72,8 @@ class Canvas:
             yield
             if self.events and not self.has_time:
                 raise AlcembedError("Events need a time axis. Group by a period, such as month.")
+            for axes in self.axes if self.limits else []:
+                axes.set_xlim(self.limits)
             for axes in self.axes if self.ax is not None else []:
                 for text in labels_in(axes):
                     if text.get_text() != before.get(text):
@@ -107,9 +112,10 @@ class Canvas:
 
     def _new_grid(self, panels: int, width: float, height: float, shared: dict[str, bool]) -> None:
         if self.size:
-            # The grid whose panels come nearest to their natural shape.
-            shape = self.size[0] / self.size[1] * height / width
-            most = min(max(round(math.sqrt(panels * shape)), 1), panels)
+            # The grid in which panels of their natural shape are largest.
+            across, down = self.size[0] / width, self.size[1] / height
+            grids = range(1, panels + 1)
+            most = max(grids, key=lambda n: min(across / n, down / math.ceil(panels / n)))
         else:
             most = max(int(_WIDEST // width), 1)
         rows = math.ceil(panels / most)

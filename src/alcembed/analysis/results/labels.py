@@ -1,7 +1,7 @@
 """The words that a reader sees for columns, terms and values, with the user's own on top."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -46,6 +46,7 @@ class Labels:
 
     own: Mapping[Any, str] = field(default_factory=dict)
     terms: Terms = field(default_factory=dict)
+    covariates: Collection[str] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "own", {as_text(k): str(text) for k, text in self.own.items()})
@@ -72,7 +73,7 @@ class Labels:
     def text(self, text: str) -> str:
         """A sentence, with the user's labels for the covariates that it names."""
         named = {part.covariate for parts in self.terms.values() for part in parts}
-        if not (names := [name for name in self.own if name in named or "_" in name]):
+        if not (names := self.own.keys() & {*named, *self.covariates}):
             return text
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(rf"(?<![\w“])(?:{pattern})(?!\w)", lambda name: self.own[name[0]], text)

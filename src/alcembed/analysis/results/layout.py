@@ -95,7 +95,7 @@ def _worth_printing(table: pd.DataFrame, intervals: dict[str, list[str]]) -> lis
             hidden.add(name.removesuffix("_debiased"))
         elif len(table) and values.isna().all():
             hidden.add(name)
-    return [name for name in table if name not in hidden]
+    return sorted((name for name in table if name not in hidden), key=COUNTS.__contains__)
 
 
 def _group_starts(table: pd.DataFrame, keys: list[str]) -> np.ndarray:

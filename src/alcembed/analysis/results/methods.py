@@ -1,5 +1,6 @@
 """A result's caption and its methods paragraph, both written from its provenance."""
 
+import re
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from typing import Any
@@ -11,6 +12,7 @@ from alcembed.analysis.search.selection import Selection
 from alcembed.runtime.files import Record
 
 _KINDS = {"fasttext": "fastText", "glove": "GloVe"}
+_CODING = re.compile(r"\bC\(([^,()]+)(?:,(?:[^()]|\([^()]*\))*)?\)")
 _SOURCES = "(Khodak et al. 2018; Rodriguez, Spirling and Stewart 2023)"
 _CAPTIONS = {
     "neighbors": "Nearest words to {target}",
@@ -120,7 +122,8 @@ def _regression(step: Record) -> str:
     outcome = (
         "the embeddings' positions on a semantic axis" if step.get("onto") else "the embeddings"
     )
-    text = f"regressed {outcome} on {step['formula'].rpartition('~')[2].strip()}"
+    formula = _CODING.sub(r"\1", step["formula"].rpartition("~")[2].strip())
+    text = f"regressed {outcome} on {formula}"
     text += f", with fixed effects for {_listed(step['absorb'])}" if step.get("absorb") else ""
     return text + ", giving each cluster the same weight" * (step.get("weights") == "cluster")
 

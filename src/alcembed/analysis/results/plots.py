@@ -50,11 +50,12 @@ def _ranked(
         groups = groups + " (" + hits + ")" if by else hits
     for axes, part in canvas.panels(table, by, width, row_height, sharex=True):
         own = groups[part.index]
-        handles = dots(axes, part, names[part.index], _estimate(part, "similarity"), own)
-        if len(handles) > 1:
-            canvas.legend(handles)
+        shown = names[part.index]
+        if own.nunique() > 1:
+            shown = shown.where(own.duplicated(), own + ":  " + shown)
         else:
             canvas.name_panel(axes, own.iloc[0])
+        dots(axes, part, shown, _estimate(part, "similarity"), own)
 
 
 def _neighbors(result: Table, canvas: Canvas) -> None:
@@ -132,7 +133,7 @@ def _ratio(result: Table, canvas: Canvas) -> None:
     null_line(axes.axvline, 1)
     if canvas.counts and (counts := shared_counts(table)):
         title += f" ({counts})"
-    canvas.name(caption + f"; * p < {SIGNIFICANT}" * ("p_value" in table), title=title)
+    canvas.name(caption + f"; *\xa0p\xa0<\xa0{SIGNIFICANT}" * ("p_value" in table), title=title)
     if "neighbor_of" in table:
         canvas.legend(handles, "Neighbour of")
 

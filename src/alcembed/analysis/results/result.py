@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from alcembed.analysis.results.labels import Labels
 from alcembed.analysis.results.table import Table
 from alcembed.analysis.search.sample import Group, some_of
 from alcembed.errors import AlcembedError
@@ -39,19 +38,21 @@ class Result(Table):
         ylabel: str | None = None,
         events: Mapping[Any, str] | Sequence[Any] | None = None,
         counts: bool = True,
+        limits: tuple[float, float] | None = None,
     ) -> "Figure":
         """A Matplotlib figure, which is also saved if a .png, .pdf or .svg is named.
 
         `ax` is your own axes, or one for each panel. `size` is in inches, and `labels` are those
-        of `save`. `events` are dates to mark, or a name for each. `counts` shows the hits.
+        of `save`. `events` are dates to mark, or a name for each. `counts` shows the hits, and
+        `limits` are the ends of the estimates' scale.
         """
         # Matplotlib is slow to import, and many results are never plotted.
         from alcembed.analysis.results.canvas import Canvas
         from alcembed.analysis.results.plots import draw
         from alcembed.plotting import picture_for
 
-        named, texts = Labels(labels or {}, self.terms), (title, xlabel, ylabel)
-        figure = draw(self, Canvas(named, ax, size, font_size, *texts, events, counts))
+        named, texts = self._labels(labels), (title, xlabel, ylabel)
+        figure = draw(self, Canvas(named, ax, size, font_size, *texts, events, counts, limits))
         if path is not None:
             path = Path(path).expanduser()
             write_file(path, picture_for(path, figure))

@@ -71,13 +71,14 @@ def across_groups(
         axes.grid(axis="y", color="0.93")
     has_bars = canvas.counts and "hits" in table
     # Panels may share their scale, so each one's room is worked out before any is changed.
-    for (axes, part), (low, high) in [(panel, panel[0].get_ylim()) for panel in panels]:
+    scales = [canvas.limits or axes.get_ylim() for axes, _ in panels]
+    for (axes, part), (low, high) in zip(panels, scales, strict=True):
+        axes.set_ylim(low - 2 * _TALLEST_BAR * (high - low) * has_bars, high)
         if has_bars:
-            axes.set_ylim(low - 2 * _TALLEST_BAR * (high - low), high)
             _bars(axes, part, [along, *counted], ticks, places, step, len(counted) == len(others))
         if timeline and canvas.events:
             _events(axes, canvas.events, is_dated, axes is panels[0][0])
-    canvas.has_time = timeline is not None
+    canvas.has_time, canvas.limits = timeline is not None, None
     canvas.name(labels.heading(along) + " (bars: hits)" * has_bars, caption, title)
     if others:
         named = [name for name in others if name not in (MEASURE, item)]

@@ -59,7 +59,7 @@ class Table(Traced):
     def __post_init__(self) -> None:
         for note in self.notes:
             warnings.warn(note, AnalysisWarning, stacklevel=_callers_inside())
-        object.__setattr__(self, "table", self._labelled(Labels(terms=self.terms)))
+        object.__setattr__(self, "table", self._labelled(self._labels()))
 
     def __getitem__(self, key: Any) -> Any:
         return self.table[key]
@@ -76,13 +76,10 @@ class Table(Traced):
             table = table.drop(columns=[*QUOTE, "match", "context"], errors="ignore")
             table["context"] = passages.str.ljust(passages.str.len().max())
         text = table.to_string(index=False, float_format=_figure, formatters=shown, max_rows=200)
-        parts = (part for term in self.terms.values() for part in term if part.reference)
-        levels = ", ".join(dict.fromkeys(f"{p.covariate} = {p.reference}" for p in parts))
-        lines = [*map(str.rstrip, text.split("\n")), *self.remarks]
-        return "\n".join(lines + [f"Reference levels: {levels}."] * bool(levels))
+        return "\n".join([*map(str.rstrip, text.split("\n")), *self._remarks])
 
     def _repr_html_(self) -> str:
-        printed = self._printed(self.table.head(_ROWS_IN_A_NOTEBOOK), Labels(terms=self.terms))
+        printed = self._printed(self.table.head(_ROWS_IN_A_NOTEBOOK), self._labels())
         if len(self) > _ROWS_IN_A_NOTEBOOK:
             printed.notes.insert(0, f"The first {_ROWS_IN_A_NOTEBOOK} of {len(self):,} rows.")
         return printed.to_html()
@@ -90,7 +87,7 @@ class Table(Traced):
     @property
     def methods(self) -> str:
         """What was done, for a paper's methods section."""
-        return methods.methods(self.provenance, self.table, self.level, self.remarks)
+        return methods.methods(self.provenance, self.table, self.level, self._remarks)
 
     @property
     def record(self) -> Record:
@@ -112,7 +109,7 @@ class Table(Traced):
 
         `labels` rename columns, covariates, levels and terms. `columns` are those to print.
         """
-        path, named = Path(path).expanduser(), Labels(labels or {}, self.terms)
+        path, named = Path(path).expanduser(), self._labels(labels)
         if path.suffix.lower() == ".json":
             write_record(path, self.record)
         elif path.suffix.lower() in FOR_PRINT:
@@ -121,6 +118,17 @@ class Table(Traced):
             headings = {name: named.heading(name) for name in self.table}
             caption = self._caption(named) if caption is None else caption
             write_table(self._labelled(named), path, headings, caption, [self.methods, *self.notes])
+
+    def _labels(self, own: Mapping[Any, str] | None = None) -> Labels:
+        covariates = self.provenance.facts.get("documents", {}).get("covariates", [])
+        return Labels(own or {}, self.terms, [*covariates, *self.by])
+
+    @property
+    def _remarks(self) -> list[str]:
+        """With the reference levels, for where the terms have no labels to say them."""
+        parts = (part for term in self.terms.values() for part in term if part.reference)
+        levels = ", ".join(dict.fromkeys(f"{p.covariate} = {p.reference}" for p in parts))
+        return self.remarks + [f"Reference levels: {levels}."] * bool(levels)
 
     def _labelled(self, labels: Labels) -> pd.DataFrame:
         if not self.terms or "term" not in self.table:

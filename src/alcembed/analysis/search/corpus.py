@@ -67,12 +67,17 @@ class Corpus:
         return f"<Corpus of {len(self):,} documents and {len(self.tokens):,} tokens>"
 
     @cached_property
+    def _fingerprint(self) -> str:
+        return digest(self.tokens, self.bounds, "\n".join(self.types))
+
+    @property
     def facts(self) -> Record:
         """For a result's record. The fingerprint is of the tokens, not of the covariates."""
         return {
             "documents": len(self),
             "tokens": len(self.tokens),
-            "fingerprint": digest(self.tokens, self.bounds, "\n".join(self.types)),
+            "fingerprint": self._fingerprint,
+            "covariates": list(map(str, self.covariates.names)),
             "tokenized": self.tokenized,
             "date": self.covariates.date,
             "date_format": self.covariates.date_format,
