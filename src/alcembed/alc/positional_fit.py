@@ -1,5 +1,6 @@
 """Fitting the positional estimator. docs/estimators.md gives the reasons for the constants."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +33,7 @@ INSTANCES = {"fasttext": 1, "glove": 4}
 # Of the mean variance. It keeps the directions in which nothing varies from being blown up.
 _VARIANCE_FLOOR = {"profiles": 1e-3, "vectors": 0.1}
 _PROFILE_DEVIATIONS = 4
-_ROWS_A_BLOCK = 20_000
+_WORDS_A_BLOCK = 2000
 
 
 def profiles_of(means: Means, counts: Integers) -> NDArray[np.int8]:
@@ -42,8 +43,8 @@ def profiles_of(means: Means, counts: Integers) -> NDArray[np.int8]:
     whitening = _whitening(frequent - centre, _VARIANCE_FLOOR["profiles"])
     length = 127 * np.sqrt(means.shape[1]) / _PROFILE_DEVIATIONS
     profiles = np.empty(means.shape, np.int8)
-    for start in range(0, len(means), _ROWS_A_BLOCK):
-        rows = slice(start, start + _ROWS_A_BLOCK)
+    for start in range(0, len(means), _WORDS_A_BLOCK):
+        rows = slice(start, start + _WORDS_A_BLOCK)
         directions = unit((means[rows] - centre).astype(np.float32) @ whitening)
         profiles[rows] = np.rint(directions * np.float32(length)).clip(-127, 127)
     return profiles
@@ -76,18 +77,19 @@ def fit_positional(
     dim, instances = vectors.shape[1], INSTANCES.get(kind or "", INSTANCES["glove"])
     words = _fitted_words(counts, dim)
     sample = sample_windows(ids, counts, words, _INSTANCES_IN_A_MEAN, WINDOW, seed)
-    singles = NearWords.of(sample[:, :_SINGLE_INSTANCES].reshape(-1, 2 * WINDOW))
-    estimator = _centred(_unfitted(profiles, counts), singles)
+    singles = sample[:, :_SINGLE_INSTANCES]
+    estimator = _centred(_unfitted(profiles, counts), NearWords.of(np.concatenate(singles)))
 
     targets = unit(vectors[words])
     targets -= targets.mean(axis=0)
     # A word with fewer instances than a mean takes has empty ones, which must not dilute it.
     drawn = np.minimum(counts[words], _INSTANCES_IN_A_MEAN).astype(np.float32)[:, None]
-    means = _mean_parts(estimator, sample) * (_INSTANCES_IN_A_MEAN / drawn)
+    means = np.vstack(list(_parts(estimator, sample, _INSTANCES_IN_A_MEAN)))
+    means *= _INSTANCES_IN_A_MEAN / drawn
     between = Equations.of(targets, means, np.ones(len(words), np.float32))
-    parts = estimator.parts(singles)
+    single = sum(parts.T @ parts for parts in _parts(estimator, singles, 1)) / _SINGLE_INSTANCES
     # The Gram matrix of means of k instances lies 1/k of the way from the words' to a single one's.
-    gram = between.gram + (parts.T @ parts / _SINGLE_INSTANCES - between.gram) / instances
+    gram = between.gram + (single - between.gram) / instances
     matrix = Equations(gram, between.moments).solve(ridge=instances**-2).T.astype(np.float32)
 
     # The few directions that all words share would otherwise decide every cosine.
@@ -129,7 +131,6 @@ def _centred(estimator: PositionalEstimator, near: NearWords) -> PositionalEstim
     return replace(estimator, centres=means / np.maximum(filled, 1 / size))
 
 
-def _mean_parts(estimator: PositionalEstimator, sample: Ids) -> Vectors:
-    blocks = np.array_split(sample, -(-len(sample) // 1000))
-    near = (NearWords.of(block.reshape(-1, sample.shape[2])) for block in blocks)
-    return np.vstack([estimator.parts(each, sample.shape[1]) for each in near])
+def _parts(estimator: PositionalEstimator, sample: Ids, pool: int) -> Iterator[Vectors]:
+    for block in np.array_split(sample, -(-len(sample) // _WORDS_A_BLOCK)):
+        yield estimator.parts(NearWords.of(np.concatenate(block)), pool)
