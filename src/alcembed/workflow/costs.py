@@ -165,9 +165,13 @@ def _train_glove(load: Workload) -> Cost:
 
 def _fit_transform(load: Workload) -> Cost:
     seconds = 0.2 * load.million_tokens * load.dim / 300 + 0.008 * load.vectors_mb
+    # The positional estimator takes a sample, whose cost goes with the square of the dimensions.
+    sample = max(load.dim / 300, 1) ** 2
     # Each thread takes at least 32 of the dimensions.
     tasks = -(-load.dim // 32)
-    return Cost(seconds, 400 + 3.3 * load.vectors_mb, tasks, equal_tasks=tasks)
+    return Cost(
+        seconds + 3 * sample, 400 + 200 * sample + 3.6 * load.vectors_mb, tasks, equal_tasks=tasks
+    )
 
 
 def _export(load: Workload) -> Cost:
@@ -186,8 +190,8 @@ def _export_bin(load: Workload) -> Cost:
 
 def _validate(load: Workload) -> Cost:
     models = len(load.settings.models)
-    seconds = (2 + 0.015 * load.million_tokens + 0.02 * load.vectors_mb) * models
-    return Cost(seconds, 500 + models * load.vectors_mb, useful_threads=8)
+    seconds = (4 + 0.02 * load.million_tokens + 0.03 * load.vectors_mb) * models
+    return Cost(seconds, 650 + 1.3 * models * load.vectors_mb, useful_threads=8)
 
 
 LIGHT = Cost(cpu_seconds=15, memory_mb=400)
