@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from alcembed.model.result_names import REPORT_FILE, SUPERSEDED, bin_name
+from alcembed.model.result_names import REPORT_FILE, SUPERSEDED, VALIDATION_FILE, bin_name
 
 WORK_ROOT, RESULTS_ROOT = "work", "results"
 
@@ -47,7 +47,7 @@ MODEL = RESULTS + "/{kind}"
 MODEL_RECORD = MODEL + "/model.json"
 MODEL_TRANSFORM = MODEL + "/transform.npz"
 MODEL_BIN = f"{RESULTS}/{bin_name('{db}')}"
-VALIDATION = RESULTS + "/validation.json"
+VALIDATION = f"{RESULTS}/{VALIDATION_FILE}"
 REPORT = f"{RESULTS}/{REPORT_FILE}"
 FORMER = f"{RESULTS}/{SUPERSEDED}"
 SWEEP_PAGE = RESULTS + "/sweep.html"
