@@ -15,7 +15,7 @@ from alcembed.kernels.simd import LANES
 assert LANES == int(sys.argv[1]), LANES
 sys.exit(pytest.main(["-q", "-p", "no:cacheprovider", "-k", "twin or plain", "tests/training"]))
 """
-CPUS = {4: ("generic", ""), 8: ("haswell", "+avx,+avx2,+fma")}
+CPUS = {4: ("generic", ""), 8: ("haswell", "+avx,+avx2,+fma,+f16c")}
 
 
 @pytest.mark.parametrize("lanes", [lanes for lanes in CPUS if lanes < LANES])

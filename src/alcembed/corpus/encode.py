@@ -121,9 +121,9 @@ def _write_numbers(
     with output.open("wb") as file, progress("encode", megabytes, "MB") as advance:
         for size, numbers in map_ordered(pool, add, _blocks(tokens, left_out), threads + 1):
             file.write(numbers.data)
-            lines += np.count_nonzero(numbers == LINE_END)
+            lines += int(np.count_nonzero(numbers == LINE_END))
             advance(size / 1e6)
-    return int(lines)
+    return lines
 
 
 def _frequent_words(table: WordTable, min_count: int, source: Path) -> tuple[pa.Table, Record]:

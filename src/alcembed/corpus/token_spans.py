@@ -1,5 +1,7 @@
 """Finding and hashing the tokens in a block of tokenised text, without copying them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,7 +32,7 @@ def split_block(block: bytes) -> tuple[Eights, list[Tokens], Ids]:
 
 
 @helper
-def eight_bytes(text: Eights, start: int, length: int, field: int) -> int:
+def eight_bytes(text: Eights, start: int, length: int, field: int) -> Any:
     """A token's bytes from `8 * field` on, with zeros past its end."""
     spare_bits = np.uint64(8 * max(8 * field + 8 - length, 0))
     return np.int64(np.uint64(text[np.uint64(start + 8 * field)]) << spare_bits >> spare_bits)

@@ -6,7 +6,17 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from alcembed.kernels.compile import helper
-from alcembed.kernels.simd import LANES, add, broadcast, load, multiply_add, prefetch, store, total
+from alcembed.kernels.simd import (
+    LANES,
+    add,
+    broadcast,
+    claim,
+    load,
+    multiply_add,
+    prefetch,
+    store,
+    total,
+)
 
 Rows = NDArray[np.float32]
 
@@ -30,8 +40,14 @@ def zero_rows(count: int, dim: int, dtype: DTypeLike = np.float32) -> NDArray[An
 
 @helper
 def prefetch_row(matrix: Rows, row: int) -> None:
-    for column in range(0, matrix.shape[1], LINE_BYTES // 4):
+    for column in range(0, matrix.shape[1], LINE_BYTES // matrix.itemsize):
         prefetch(matrix, row, column)
+
+
+@helper
+def claim_row(matrix: Rows, row: int) -> None:
+    for column in range(0, matrix.shape[1], LINE_BYTES // matrix.itemsize):
+        claim(matrix, row, column)
 
 
 @helper
@@ -53,10 +69,11 @@ def dot(left: Rows, left_row: int, right: Rows, right_row: int) -> np.float32:
 @helper
 def add_scaled(target: Rows, target_row: int, scale: float, source: Rows, source_row: int) -> None:
     factor = broadcast(scale)
-    for column in range(0, target.shape[1], LANES):
-        before = load(target, target_row, column)
-        after = multiply_add(factor, load(source, source_row, column), before)
-        store(target, target_row, column, after)
+    for pair in range(0, target.shape[1], 2 * LANES):
+        for column in (pair, pair + LANES):
+            before = load(target, target_row, column)
+            after = multiply_add(factor, load(source, source_row, column), before)
+            store(target, target_row, column, after)
 
 
 @helper

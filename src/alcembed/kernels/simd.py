@@ -2,14 +2,17 @@
 
 LLVM vectorises plain loops, but will not keep a tile of sums in registers. These few operations
 are generic LLVM instructions, so they compile for any CPU. None of them checks bounds.
+A matrix of uint16 stands for one of float16, which Numba lacks, and needs a CPU with HAS_HALVES.
 """
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+from numpy.typing import NDArray
 
 from alcembed.kernels.compile import target_cpu
 
@@ -23,8 +26,9 @@ def _lanes() -> int:
 
 intrinsic: Any = extending.intrinsic  # its type hints count `typing` among the arguments
 LANES = _lanes()
+HAS_HALVES = "+f16c" in target_cpu()[2]
 _FLOAT, _INT32 = ir.FloatType(), ir.IntType(32)
-_REGISTER = ir.VectorType(_FLOAT, LANES)
+_REGISTER, _HALVES = ir.VectorType(_FLOAT, LANES), ir.VectorType(ir.HalfType(), LANES)
 
 
 class _VectorType(types.Type):
@@ -40,11 +44,15 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _REGISTER)
 
 
+def for_kernels(matrix: NDArray[Any]) -> NDArray[Any]:
+    return matrix.view(np.uint16) if matrix.dtype == np.float16 else matrix
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any, pointee: Any) -> Any:
-    """Where matrix[row, column] lies, those being the first three arguments."""
+    """Where matrix[row, column] lies, those being the first three arguments. A list is row 0."""
     matrix = context.make_array(signature.args[0])(context, builder, args[0])
     row, column = (context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2))
-    width = builder.extract_value(matrix.shape, 1)
+    width = builder.extract_value(matrix.shape, signature.args[0].ndim - 1)
     row_start = builder.gep(matrix.data, [builder.mul(row, width)])
     return builder.bitcast(builder.gep(row_start, [column]), pointee.as_pointer())
 
@@ -58,6 +66,9 @@ def _call(builder: Any, name: str, result: Any, args: Any, **options: Any) -> An
 @intrinsic
 def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if matrix.dtype == types.uint16:
+            halves = builder.load(_address(context, builder, signature, args, _HALVES), align=2)
+            return builder.fpext(halves, _REGISTER)
         return builder.load(_address(context, builder, signature, args, _REGISTER), align=4)
 
     return _vector(matrix, row, column), build
@@ -66,22 +77,51 @@ def load(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
 @intrinsic
 def store(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[3], _address(context, builder, signature, args, _REGISTER), align=4)
+        value = builder.fptrunc(args[3], _HALVES) if matrix.dtype == types.uint16 else args[3]
+        builder.store(value, _address(context, builder, signature, args, value.type), align=2)
 
     return types.void(matrix, row, column, vector), build
 
 
 @intrinsic
-def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """Start to fetch one cache line."""
+def store_totals(typing: Any, matrix: Any, row: Any, column: Any, vectors: Any) -> Any:
+    """Store the totals of four vectors side by side. Together they take a third of the work."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, signature, args, ir.IntType(8))
-        for_reading, nearest_cache, as_data = _INT32(0), _INT32(3), _INT32(1)
-        arguments = [address, for_reading, nearest_cache, as_data]
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), arguments)
+        def add_picks(left: Any, right: Any, lanes: list[int], further: int) -> Any:
+            masks = ([lane + shift for lane in lanes] for shift in (0, further))
+            index = ir.VectorType(_INT32, len(lanes))
+            return builder.fadd(*(builder.shuffle_vector(left, right, index(m)) for m in masks))
 
-    return types.void(matrix, row, column), build
+        # Lanes are mixed only within fours at first, which is the cheapest on every CPU.
+        fours = range(0, LANES, 4)
+        singly = [start + lane for start in fours for lane in (0, LANES, 1, LANES + 1)]
+        doubly = [start + lane for start in fours for lane in (0, 1, LANES, LANES + 1)]
+        a, b, c, d = cgutils.unpack_tuple(builder, args[3])
+        sums = add_picks(add_picks(a, b, singly, 2), add_picks(c, d, singly, 2), doubly, 2)
+        while (half := sums.type.count // 2) >= 4:
+            sums = add_picks(sums, sums, list(range(half)), half)
+        builder.store(sums, _address(context, builder, signature, args, sums.type), align=4)
+
+    return types.void(matrix, row, column, vectors), build
+
+
+def _prefetcher(to_write: bool) -> Any:
+    def prefetch(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            address = _address(context, builder, signature, args, ir.IntType(8))
+            nearest_cache, as_data = _INT32(3), _INT32(1)
+            arguments = [address, _INT32(int(to_write)), nearest_cache, as_data]
+            _call(builder, "llvm.prefetch.p0", ir.VoidType(), arguments)
+
+        return types.void(matrix, row, column), build
+
+    return intrinsic(prefetch)
+
+
+# Both start to fetch one cache line. The second also takes it from any other core that has it,
+# which a write would otherwise wait for.
+prefetch, claim = _prefetcher(to_write=False), _prefetcher(to_write=True)
 
 
 @intrinsic
@@ -104,6 +144,14 @@ def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
 @intrinsic
 def add(typing: Any, left: Any, right: Any) -> Any:
     return _vector(left, right), lambda context, builder, signature, args: builder.fadd(*args)
+
+
+@intrinsic
+def absolute(typing: Any, vector: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _call(builder, f"llvm.fabs.v{LANES}f32", _REGISTER, args)
+
+    return _vector(vector), build
 
 
 @intrinsic

@@ -1,4 +1,4 @@
-"""Products of small sets of scattered rows, in tiles whose sums stay in registers.
+"""Products of a few rows with a set of scattered rows, in tiles whose sums stay in registers.
 
 Between tiles they prefetch the rows of a queue, so that fetching the next batch of rows from
 memory overlaps with the arithmetic on this one.
@@ -10,20 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.kernels.compile import helper
-from alcembed.kernels.rows import Rows, prefetch_row
-from alcembed.kernels.simd import LANES, add, broadcast, load, multiply_add, store, total
+from alcembed.kernels.rows import Rows, claim_row
+from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store, store_totals
 
-# A tile is four by two registers: eight sums keep the multipliers busy, and fit on any CPU.
+# A tile has eight registers of sums, which keep the multipliers busy and fit on any CPU.
 TILE = 4
 
 Indexes = NDArray[np.int32]
+Span = tuple[int, int]
 Four = tuple[Any, Any, Any, Any]
 
 
 class Queue(NamedTuple):
-    """Rows of `matrix` that will be needed soon. `span` holds the next place and the end."""
+    """Rows that will be written soon. `span` holds the next place in `rows`, and the end.
 
-    matrix: Rows
+    A row below zero is row `~row` of `second`.
+    """
+
+    first: Rows
+    second: Rows
     rows: Indexes
     span: NDArray[np.int64]
 
@@ -31,17 +36,16 @@ class Queue(NamedTuple):
 @helper
 def prefetch_next(queue: Queue) -> None:
     if queue.span[0] < queue.span[1]:
-        prefetch_row(queue.matrix, queue.rows[queue.span[0]])
+        row = queue.rows[np.uint64(queue.span[0])]
+        if row >= 0:
+            claim_row(queue.first, row)
+        else:
+            claim_row(queue.second, ~row)
         queue.span[0] += 1
 
 
 @helper
-def _four(rows: Indexes, first: int) -> Four:
-    return rows[first], rows[first + 1], rows[first + 2], rows[first + 3]
-
-
-@helper
-def _load_four(matrix: Rows, rows: Four, column: int) -> Four:
+def load_four(matrix: Rows, rows: Four, column: int) -> Four:
     return (
         load(matrix, rows[0], column),
         load(matrix, rows[1], column),
@@ -62,72 +66,81 @@ def _multiply_add_four(fours: Four, one: Any, sums: Four) -> Four:
 
 @helper
 def dot_products(
-    products: Rows, left: Rows, left_rows: Indexes, right: Rows, right_rows: Indexes, queue: Queue
-) -> None:
-    """products[i, j] = left[left_rows[i]] · right[right_rows[j]], for whole tiles of both."""
-    zero = broadcast(0)
-    for j in range(0, len(right_rows), 2):
-        first, second = right_rows[j], right_rows[j + 1]
-        for i in range(0, len(left_rows), TILE):
-            prefetch_next(queue)
-            rows = _four(left_rows, i)
-            first_sums = second_sums = (zero, zero, zero, zero)
-            for column in range(0, left.shape[1], LANES):
-                lefts = _load_four(left, rows, column)
-                first_sums = _multiply_add_four(lefts, load(right, first, column), first_sums)
-                second_sums = _multiply_add_four(lefts, load(right, second, column), second_sums)
-            for k in range(TILE):
-                products[i + k, j] = total(first_sums[k])
-                products[i + k, j + 1] = total(second_sums[k])
-
-
-@helper
-def add_combinations(
-    target: Rows,
-    target_rows: Indexes,
-    weights: Rows,
-    source: Rows,
-    source_rows: Indexes,
+    products: Rows,
+    left: Rows,
+    slots: Span,
+    right: Rows,
+    rows: Indexes,
+    places: Span,
+    columns: int,
     queue: Queue,
 ) -> None:
-    """target[target_rows[i]] += Σ_j weights[j, i] · source[source_rows[j]]; rows may repeat."""
+    """products[slot, place] = left[slot] · right[rows[place]], up to the end of a whole tile."""
     zero = broadcast(0)
-    for i in range(0, len(target_rows), TILE):
-        rows = _four(target_rows, i)
-        for column in range(0, target.shape[1], 2 * LANES):
+    for place in range(np.uint64(places[0]), np.uint64(places[1]), np.uint64(TILE)):
+        four = rows[place], rows[place + 1], rows[place + 2], rows[place + 3]
+        for slot in range(slots[0], slots[1], 2):
             prefetch_next(queue)
-            low_sums = high_sums = (zero, zero, zero, zero)
-            for j in range(len(source_rows)):
-                factors = (
-                    broadcast(weights[j, np.uint64(i)]),
-                    broadcast(weights[j, np.uint64(i + 1)]),
-                    broadcast(weights[j, np.uint64(i + 2)]),
-                    broadcast(weights[j, np.uint64(i + 3)]),
-                )
-                low = load(source, source_rows[j], column)
-                high = load(source, source_rows[j], column + LANES)
-                low_sums = _multiply_add_four(factors, low, low_sums)
-                high_sums = _multiply_add_four(factors, high, high_sums)
-            for k in range(TILE):
-                add_to(target, rows[k], column, low_sums[k])
-                add_to(target, rows[k], column + LANES, high_sums[k])
+            first_sums = second_sums = (zero, zero, zero, zero)
+            for column in range(0, columns, LANES):
+                rights = load_four(right, four, column)
+                first_sums = _multiply_add_four(rights, load(left, slot, column), first_sums)
+                second_sums = _multiply_add_four(rights, load(left, slot + 1, column), second_sums)
+            store_totals(products, slot, place, first_sums)
+            store_totals(products, slot + 1, place, second_sums)
 
 
 @helper
-def add_to(matrix: Rows, row: int, column: int, vector: Any) -> None:
-    store(matrix, row, column, add(load(matrix, row, column), vector))
+def exchange(
+    matrix: Rows,
+    rows: Indexes,
+    places: Span,
+    column: int,
+    steps: tuple[Rows, Rows],
+    slot: int,
+    vectors: Four,
+    moves: Four,
+) -> Four:
+    """Let four slots in turn take a multiple of each row, and add a multiple of their vector.
+
+    `steps` has the two multiples by slot and place. It works on one register's columns, and
+    returns `moves` with what each slot took.
+    """
+    first, second, third, fourth = moves
+    for place in range(np.uint64(places[0]), np.uint64(places[1])):
+        row = load(matrix, rows[place], column)
+        first, row = _trade(steps, slot, place, vectors[0], first, row)
+        second, row = _trade(steps, slot + 1, place, vectors[1], second, row)
+        third, row = _trade(steps, slot + 2, place, vectors[2], third, row)
+        fourth, row = _trade(steps, slot + 3, place, vectors[3], fourth, row)
+        store(matrix, rows[place], column, row)
+    return first, second, third, fourth
 
 
 @helper
-def sum_rows(
-    target: Rows, target_row: int, scale: float, source: Rows, source_rows: Indexes
-) -> None:
-    """target[target_row] = scale · Σ source[source_rows]"""
-    zero, factor = broadcast(0), broadcast(scale)
-    for column in range(0, target.shape[1], 2 * LANES):
-        low = high = zero
-        for row in source_rows:
-            low = add(low, load(source, row, column))
-            high = add(high, load(source, row, column + LANES))
-        store(target, target_row, column, multiply_add(factor, low, zero))
-        store(target, target_row, column + LANES, multiply_add(factor, high, zero))
+def _trade(
+    steps: tuple[Rows, Rows], slot: int, place: int, vector: Any, move: Any, row: Any
+) -> tuple[Any, Any]:
+    taken, given = steps[0][np.uint64(slot), place], steps[1][np.uint64(slot), place]
+    return multiply_add(broadcast(taken), row, move), multiply_add(broadcast(given), vector, row)
+
+
+@helper
+def sum_rows(target: Rows, target_row: int, scale: float, source: Rows, rows: Indexes) -> None:
+    """target[target_row] = scale · Σ source[rows]"""
+    zero, factor, width = broadcast(0), broadcast(scale), target.shape[1]
+    for start in range(0, width, 4 * LANES):
+        # A row may end half-way through the last four registers, which then overlap.
+        low, high = start, min(start + 2 * LANES, width - 2 * LANES)
+        columns, sums = (low, low + LANES, high, high + LANES), (zero, zero, zero, zero)
+        for entry in range(np.uint64(len(rows))):
+            row = rows[entry]
+            parts = (
+                load(source, row, columns[0]),
+                load(source, row, columns[1]),
+                load(source, row, columns[2]),
+                load(source, row, columns[3]),
+            )
+            sums = _multiply_add_four(parts, factor, sums)
+        for number in range(4):
+            store(target, target_row, columns[number], sums[number])

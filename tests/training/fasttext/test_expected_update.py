@@ -49,14 +49,15 @@ def test_the_mean_update_is_that_of_a_skip_gram_pair_by_pair(tmp_path):
     corpus = EncodedCorpus.open(encoded(tmp_path, topic_lines(words=60, lines=40), min_count=2))
     rng, draws = np.random.default_rng(0), 200
     trainer = SkipGramTrainer(corpus, SETTINGS, threads=1)
-    weights = trainer.model.weights
-    weights[:, : SETTINGS.dim] = rng.normal(0, 0.7, (len(weights), SETTINGS.dim))
-    start, before = weights.copy(), trainer.arrays()
+    for weights in trainer.parameters:
+        weights[:, : SETTINGS.dim] = rng.normal(0, 0.7, (len(weights), SETTINGS.dim))
+    starts, before = [weights.copy() for weights in trainer.parameters], trainer.arrays()
     plain = [plain_pass(corpus, before, rng) for _ in range(draws)]
 
     ours = []
     for step in range(draws):
-        weights[:] = start
+        for weights, start in zip(trainer.parameters, starts, strict=True):
+            weights[:] = start
         trainer.train_ids(corpus.ids[:], step, SETTINGS.learning_rate)
         after = trainer.arrays()
         ours.append({key: (after[key] - before[key]) / SETTINGS.learning_rate for key in plain[0]})

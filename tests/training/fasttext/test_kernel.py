@@ -1,12 +1,15 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from gensim.models.fasttext import ft_ngram_hashes
 
 from alcembed.corpus.encoded import LINE_END
 from alcembed.kernels.rows import zero_rows
+from alcembed.kernels.simd import HAS_HALVES, for_kernels
 from alcembed.model.ngrams import ngram_buckets
 from alcembed.settings import FastTextSettings
-from alcembed.training.fasttext.batch import SkipGram, make_batch
+from alcembed.training.fasttext.batch import BATCH, SkipGram, make_batch
 from alcembed.training.fasttext.damping import MAX_SCORE_CHANGE
 from alcembed.training.fasttext.kernel import train_centers
 from alcembed.training.fasttext.sampling import draw_centers, plan_negatives
@@ -30,15 +33,14 @@ def shares(moves, steps, repeats):
     return MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE)
 
 
-def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared):
+def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, shared):
     """With a row for each word and each bucket, as fastText has. Returns the moves shortened."""
     damped = 0
-    for number, start in enumerate(range(0, len(centers.words), size)):
-        batch = slice(start, start + size)
+    for number, start in enumerate(range(0, len(centers.words), BATCH)):
+        batch = slice(start, start + BATCH)
         words, drawn = centers.words[batch], slice(number * shared, (number + 1) * shared)
         first, last = centers.firsts[batch].min(), centers.lasts[batch].max()
-        contexts = centers.words[first : last + 1]
-        targets = np.r_[negatives.words[drawn], np.pad(contexts, (0, -len(contexts) % 4), "edge")]
+        targets = np.r_[negatives.words[drawn], centers.words[first : last + 1]]
         hidden = np.array([inputs[parts_of[word]].mean(axis=0) for word in words])
         chances = 1 / (1 + np.exp(-np.clip(hidden @ outputs[targets].T, -8, 8)))
 
@@ -47,25 +49,33 @@ def numpy_twin(inputs, outputs, parts_of, centers, negatives, rate, size, shared
             for place in {*range(centers.firsts[center], centers.lasts[center] + 1)} - {center}:
                 column = shared + place - first
                 steps[slot, column] += rate * (1 - chances[slot, column])
-                weights = negatives.weights[drawn] / shared * (targets[:shared] != targets[column])
-                steps[slot, :shared] -= rate * weights * chances[slot, :shared]
+                against = negatives.weights[drawn] / shared * (targets[:shared] != targets[column])
+                steps[slot, :shared] -= rate * against * chances[slot, :shared]
 
         target_shares = shares(steps.T @ hidden, steps.T, np.bincount(targets)[targets])
-        taken = steps * target_shares
-        gradients = (steps + taken) / 2 @ outputs[targets] + np.tril(taken @ taken.T, -1) @ hidden
+        taken, gradients = steps * target_shares, np.zeros_like(hidden)
+        for half in np.split(np.arange(len(words)), [4]):
+            for (column, target), slot in product(enumerate(targets), half):
+                gradients[slot] += (steps + taken)[slot, column] / 2 * outputs[target]
+                outputs[target] += taken[slot, column] * hidden[slot]
         center_shares = shares(gradients, taken, np.bincount(words)[words])
         for word, gradient in zip(words, center_shares[:, None] * gradients, strict=True):
             np.add.at(inputs, parts_of[word], gradient)
-        np.add.at(outputs, targets, taken.T @ hidden)
         damped += (center_shares < 1).sum() + (target_shares < 1).sum()
     return damped
 
 
 @pytest.mark.parametrize(
-    ("dim", "window", "shared", "buckets", "spread", "is_damped"),
-    [(5, 2, 8, 50, 0.1, False), (70, 7, 20, 10**6, 0.5, True)],
+    ("dim", "window", "shared", "buckets", "spread", "is_damped", "dtype"),
+    [
+        (5, 2, 8, 50, 0.1, False, np.float32),
+        (70, 7, 20, 10**6, 0.5, True, np.float32),
+        (70, 7, 20, 10**6, 0.5, True, np.float16),
+    ],
 )
-def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets, spread, is_damped):
+def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets, spread, is_damped, dtype):
+    if dtype == np.float16 and not HAS_HALVES:
+        pytest.skip("this CPU trains in 32 bits only")
     rng = np.random.default_rng(0)
     ngrams = ngram_buckets(WORDS, FastTextSettings(buckets=buckets))
     rows, parts = share_rows(ngrams)
@@ -74,25 +84,33 @@ def test_kernel_equals_its_numpy_twin(dim, window, shared, buckets, spread, is_d
     inputs, outputs = (rng.normal(0, spread, (n, dim)) for n in (len(parts.rows), len(WORDS)))
 
     def as_shared_rows():
-        weights = zero_rows(len(rows.sizes) + len(WORDS), dim)
-        np.add.at(weights[:, :dim], parts.rows, inputs)
-        weights[len(rows.sizes) :, :dim] = outputs
-        return weights
+        summed, padded = zero_rows(len(rows.sizes), dim), zero_rows(len(WORDS), dim)
+        np.add.at(summed[:, :dim], parts.rows, inputs)
+        padded[:, :dim] = outputs
+        return summed, padded
 
     ids = rng.integers(len(WORDS), size=150, dtype=np.int32)
     ids[[20, 21, 23, 90, 99]] = LINE_END
     keep = np.ones(len(WORDS), dtype=np.float32)
     centers = draw_centers(ids, keep, window, rng)
     negatives = plan_negatives(np.arange(1, len(WORDS) + 1), keep, 3)
-    model, before = SkipGram(as_shared_rows(), len(rows.sizes), rows, negatives), as_shared_rows()
+    before, trained = as_shared_rows()
+    stored = before.astype(dtype)
+    model = SkipGram(for_kernels(stored), trained, rows, negatives, dim)
 
-    train_centers(model, centers, 0.05, 0, make_batch(model, 8, shared, window))
-    assert (
-        bool(numpy_twin(inputs, outputs, parts_of, centers, negatives, 0.05, 8, shared))
-        == is_damped
-    )
-    assert np.abs(model.weights - before).max() > 0.05
-    np.testing.assert_allclose(model.weights, as_shared_rows(), atol=5e-4)
+    train_centers(model, centers, 0.05, 0, make_batch(model, shared, window))
+    damped = numpy_twin(inputs, outputs, parts_of, centers, negatives, 0.05, shared)
+    assert bool(damped) == is_damped
+    summed, padded = as_shared_rows()
+    assert np.abs(stored - before).max() > 0.05
+    np.testing.assert_allclose(trained, padded, atol=1e-3 if dtype == np.float16 else 5e-4)
+    if dtype == np.float32:
+        np.testing.assert_allclose(stored, summed, atol=5e-4)
+    else:
+        # Rounding is small beside the moves, and neither lengthens nor shortens them.
+        moves, errors = (summed - before).ravel(), (stored - summed).ravel()
+        assert np.linalg.norm(errors) < 0.01 * np.linalg.norm(moves)
+        assert abs(errors @ moves) < 5e-4 * (moves @ moves)
 
 
 def test_parts_of_the_same_words_share_a_row():

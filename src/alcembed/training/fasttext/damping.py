@@ -10,62 +10,57 @@ import numpy as np
 
 from alcembed.corpus.encoded import Ids
 from alcembed.kernels.compile import helper
-from alcembed.kernels.rows import clear_row, dot
-from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store
-from alcembed.kernels.tiles import Indexes, dot_products
-from alcembed.training.fasttext.batch import Batch
+from alcembed.kernels.rows import dot
+from alcembed.kernels.simd import LANES, absolute, add, broadcast, load, multiply_add, store, total
+from alcembed.kernels.tiles import dot_products
+from alcembed.training.fasttext.batch import BATCH, Batch
 
 MAX_SCORE_CHANGE = np.float32(0.95)
-
-
-@helper
-def _occurrences(item: int, items: Indexes) -> np.float32:
-    count = np.int32(0)
-    for place in range(len(items)):
-        count = np.int32(count + (items[place] == item))
-    return np.float32(count)
+_TINY = np.float32(1e-30)
 
 
 @helper
 def _shortening(squared_move: np.float32, step_total: np.float32) -> np.float32:
     allowed = MAX_SCORE_CHANGE * step_total
-    return allowed / squared_move if squared_move > allowed else np.float32(1)
+    return (allowed + _TINY) / (max(squared_move, allowed) + _TINY)
 
 
 @helper
 def center_damping(words: Ids, slot: int, batch: Batch) -> np.float32:
     """The share of its gradient that a centre word takes."""
-    step_total = np.float32(0)
-    for place in range(batch.steps.shape[1]):
-        step_total += abs(batch.steps[slot, place])
+    step_totals, repeats = broadcast(0), np.float32(0)
+    for column in range(0, batch.steps.shape[1], LANES):
+        step_totals = add(step_totals, absolute(load(batch.steps, slot, column)))
+    for word in words:
+        repeats += word == words[slot]
     squared_move = dot(batch.gradients, slot, batch.gradients, slot)
-    return _shortening(_occurrences(words[slot], words) * squared_move, step_total)
+    return _shortening(repeats * squared_move, total(step_totals))
 
 
 @helper
-def damp_targets(targets: Indexes, batch: Batch) -> None:
+def damp_targets(targets: int, dim: int, batch: Batch) -> None:
     """Shorten the output rows' steps. Their moves' lengths follow from the centres' products."""
-    slots, steps, sums = batch.slots, batch.steps, batch.target_sums
-    dot_products(batch.products, batch.hidden, slots, batch.hidden, slots, batch.queue)
-    squared_moves, step_totals = sums[0], sums[1]
-    for column in range(0, steps.shape[1], LANES):
-        squared = broadcast(0)
-        for slot in range(len(slots)):
+    hidden, steps, sums, slots = batch.hidden, batch.steps, batch.target_sums, (0, BATCH)
+    dot_products(batch.products, hidden, slots, hidden, batch.slots, slots, dim, batch.queue)
+    for column in range(0, targets, LANES):
+        squared = step_totals = broadcast(0)
+        for slot in range(BATCH):
             along = broadcast(0)
-            for other in range(len(slots)):
+            for other in range(BATCH):
                 product = broadcast(batch.products[slot, other])
                 along = multiply_add(product, load(steps, other, column), along)
             squared = multiply_add(load(steps, slot, column), along, squared)
+            step_totals = add(step_totals, absolute(load(steps, slot, column)))
         store(sums, 0, column, squared)
-    clear_row(sums, 1)
-    for slot in range(len(slots)):
-        for place in range(len(step_totals)):
-            step_totals[place] += abs(steps[slot, place])
-    for place in range(len(targets)):
-        squared_move = _occurrences(targets[place], targets) * squared_moves[place]
-        share = _shortening(squared_move, step_totals[place])
-        if share < 1:
-            for slot in range(len(slots)):
-                steps[slot, place] *= share
-                # Taken in turn, the first centres' steps would be whole and the last ones' short.
-                batch.steps_by_target[place, slot] *= (1 + share) / 2
+        store(sums, 1, column, step_totals)
+    for place in range(targets):
+        repeats = np.float32(batch.repeats[np.uint64(batch.targets[place])])
+        sums[0, place] = _shortening(repeats * sums[0, place], sums[1, place])
+    for column in range(0, targets, LANES):
+        for slot in range(BATCH):
+            whole, zero = load(steps, slot, column), broadcast(0)
+            shortened = multiply_add(load(sums, 0, column), whole, zero)
+            store(steps, slot, column, shortened)
+            # Taken in turn, the first centres' steps would be whole and the last ones' short.
+            halfway = multiply_add(broadcast(0.5), add(whole, shortened), zero)
+            store(batch.center_steps, slot, column, halfway)

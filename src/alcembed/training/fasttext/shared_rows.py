@@ -10,6 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from alcembed.kernels.compile import helper, kernel
+from alcembed.kernels.rows import Rows, add_scaled
+from alcembed.kernels.tiles import sum_rows
 from alcembed.model.ngrams import Lists
 
 
@@ -55,3 +58,28 @@ def share_rows(ngrams: Lists) -> tuple[SharedRows, Parts]:
         sizes=np.bincount(part_rows).astype(np.float32),
     )
     return shared, Parts(part_rows, buckets)
+
+
+@helper
+def compose(target: Rows, target_row: int, inputs: Rows, shared: SharedRows, word: int) -> None:
+    """A word's vector, from its input rows."""
+    rows = shared.rows[shared.starts[word] : shared.starts[word + 1]]
+    sum_rows(target, target_row, shared.scales[word], inputs, rows)
+
+
+@kernel
+def compose_all(inputs: Rows, shared: SharedRows, dim: int) -> Rows:
+    """Every word's vector, without padding."""
+    vectors = np.empty((len(shared.scales), dim), np.float32)
+    padded = np.empty((1, inputs.shape[1]), np.float32)
+    for word in range(len(vectors)):
+        compose(padded, 0, inputs, shared, word)
+        for column in range(dim):
+            vectors[word, column] = padded[0, column]
+    return vectors
+
+
+@kernel
+def add_rows(target: Rows, scales: NDArray[np.float32], source: Rows) -> None:
+    for row, scale in enumerate(scales):
+        add_scaled(target, row, scale, source, row)

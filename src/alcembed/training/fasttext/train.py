@@ -6,10 +6,10 @@ from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from alcembed.corpus.encoded import EncodedCorpus, Ids
-from alcembed.kernels.rows import round_up, zero_rows
+from alcembed.kernels.rows import Rows, round_up, zero_rows
+from alcembed.kernels.simd import HAS_HALVES, for_kernels
 from alcembed.kernels.tiles import TILE
 from alcembed.model.folder import BUCKETS_FILE, OUTPUTS_FILE, SUBWORDS_FILE, VECTORS_FILE
 from alcembed.model.ngrams import ngram_buckets
@@ -20,15 +20,17 @@ from alcembed.settings import FastTextSettings
 from alcembed.training.fasttext.batch import SkipGram, make_batch
 from alcembed.training.fasttext.kernel import train_centers
 from alcembed.training.fasttext.sampling import draw_centers, keep_probabilities, plan_negatives
-from alcembed.training.fasttext.shared_rows import share_rows
+from alcembed.training.fasttext.shared_rows import SharedRows, add_rows, compose_all, share_rows
 from alcembed.training.loop import TrainingJob, open_for_training, run_steps, write_trained
 
 METHOD = (
     "fastText's skip-gram objective was minimised by stochastic gradient descent on batches of "
     "neighbouring words that share their negative samples, weighted to the same expected gradient."
 )
-BATCH = 8
 STRETCH_TOKENS = 32_768
+# At a lower rate, too many steps would be lost in rounding to 16 bits.
+LEAST_RATE_FOR_HALVES = 0.02
+_ROWS_A_DRAW = 1024
 
 
 def train_fasttext(
@@ -43,7 +45,7 @@ def train_fasttext(
             partial(trainer.take_steps, pool, snapshots),
             len(trainer.schedule),
             ("train fastText", settings.epochs * corpus.record["tokens"], "words"),
-            [trainer.model.weights],
+            trainer.parameters,
             snapshots,
         )
     write_trained(output, corpus, trainer.arrays(), settings, job, position, METHOD)
@@ -56,21 +58,18 @@ class SkipGramTrainer:
     def __init__(self, corpus: EncodedCorpus, settings: FastTextSettings, threads: int) -> None:
         self._ids, self._settings, self._threads = corpus.ids, settings, threads
         vocabulary, dim = corpus.vocabulary, settings.dim
-        inputs, self._parts = share_rows(ngram_buckets(vocabulary.words, settings))
+        shared, self._parts = share_rows(ngram_buckets(vocabulary.words, settings))
         self._keep = keep_probabilities(
             vocabulary.counts, corpus.record["tokens"], settings.subsample
         )
 
         rng = np.random.default_rng(settings.seed)
-        weights = zero_rows(len(inputs.sizes) + len(vocabulary), dim)
-        input_rows = weights[: len(inputs.sizes)]
-        rng.random(out=input_rows, dtype=np.float32)
-        input_rows -= 0.5
-        # Each part starts within ±1/dim, so a sum of parts spreads by the root of their number.
-        input_rows *= (2 / dim * np.sqrt(inputs.sizes))[:, None]
-        input_rows[:, dim:] = 0
+        in_halves = HAS_HALVES and settings.learning_rate >= LEAST_RATE_FOR_HALVES
+        inputs = zero_rows(len(shared.sizes), dim, np.float16 if in_halves else np.float32)
+        self.parameters = [inputs, zero_rows(len(vocabulary), dim)]
         negatives = plan_negatives(vocabulary.counts, self._keep, settings.negatives)
-        self.model = SkipGram(weights, len(input_rows), inputs, negatives)
+        self.model = SkipGram(for_kernels(inputs), self.parameters[1], shared, negatives, dim)
+        _randomize(self.model.inputs, shared.sizes, dim, rng)
 
         # Short stretches let the rate fall smoothly, and keep threads busy, on a small corpus.
         self._stretch = int(np.clip(len(self._ids) // 256, 1024, STRETCH_TOKENS))
@@ -82,7 +81,7 @@ class SkipGramTrainer:
         self.train_ids(self._ids[:0], step=0, rate=0.0)
 
     def _shared_negatives(self) -> int:
-        """Three fifths of what fastText draws for a centre word. With fewer, analogies suffer."""
+        """Three fifths of what fastText draws for a centre word. With fewer, quality falls."""
         drawn = (self._settings.window + 1) * self._settings.negatives
         return round_up(max(drawn * 3 // 5, 16), TILE)
 
@@ -90,7 +89,7 @@ class SkipGramTrainer:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
         centers = draw_centers(ids, self._keep, settings.window, rng)
         first_negative = int(rng.integers(len(self.model.negatives.words)))
-        batch = make_batch(self.model, BATCH, self._shared_negatives(), settings.window)
+        batch = make_batch(self.model, self._shared_negatives(), settings.window)
         return train_centers(self.model, centers, rate, first_negative, batch)
 
     def train_stretch(self, step: int) -> tuple[float, float]:
@@ -113,16 +112,24 @@ class SkipGramTrainer:
             advance(1)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        weights, inputs, dim = self.model.weights, self.model.inputs, self._settings.dim
-        scales = np.repeat(inputs.scales, np.diff(inputs.starts))
-        shape = len(inputs.scales), len(weights)
-        composition = sparse.csr_array((scales, inputs.rows, inputs.starts), shape=shape)
-        bucket_rows = self._parts.rows[len(inputs.scales) :]
-        subwords = weights[bucket_rows, :dim]
-        subwords /= inputs.sizes[bucket_rows, None]
+        inputs, outputs, shared, _, dim = self.model
+        rows = self._parts.rows[len(outputs) :].astype(np.int32)
+        # A bucket is composed like a word, of its share of one row.
+        shares = np.reciprocal(shared.sizes[rows])
+        buckets = SharedRows(np.arange(len(rows) + 1), rows, shares, shared.sizes)
         return {
-            VECTORS_FILE: np.ascontiguousarray((composition @ weights)[:, :dim]),
-            SUBWORDS_FILE: subwords,
+            VECTORS_FILE: compose_all(inputs, shared, dim),
+            SUBWORDS_FILE: compose_all(inputs, buckets, dim),
             BUCKETS_FILE: self._parts.buckets,
-            OUTPUTS_FILE: weights[self.model.first_output :, :dim].copy(),
+            OUTPUTS_FILE: outputs[:, :dim].copy(),
         }
+
+
+def _randomize(inputs: Rows, sizes: np.ndarray, dim: int, rng: np.random.Generator) -> None:
+    """Each part starts within ±1/dim, so a sum of parts spreads by the root of their number."""
+    scales = 2 / dim * np.sqrt(sizes)
+    for start in range(0, len(inputs), _ROWS_A_DRAW):
+        block = slice(start, start + _ROWS_A_DRAW)
+        draws = rng.random(inputs[block].shape, dtype=np.float32) - 0.5
+        draws[:, dim:] = 0
+        add_rows(inputs[block], scales[block], draws)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.kernels.compile import helper, hot_kernel, kernel
-from alcembed.kernels.rows import Rows, dot, fast_exp, prefetch_row
-from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, prefetch, store
+from alcembed.kernels.rows import Rows, claim_row, dot, fast_exp
+from alcembed.kernels.simd import LANES, broadcast, claim, load, multiply_add, store
 from alcembed.training.glove.cells import CELL, Cells
 from alcembed.training.glove.schedule import Round, visited_cells
 
@@ -80,8 +80,8 @@ def _train_cells(
 
 @helper
 def _prefetch(side: Side, row: int) -> None:
-    prefetch(side.scalars, row, 0)
-    prefetch_row(side.vectors, row)
+    claim(side.scalars, row, 0)
+    claim_row(side.vectors, row)
 
 
 @helper

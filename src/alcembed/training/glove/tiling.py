@@ -80,8 +80,8 @@ def _sort_by_level(cells: Cells, whole: np.ndarray) -> tuple[Integers, np.ndarra
         level = int(TOP_POWER + _ROUNDING - cell["log_count"] / np.log(2))
         phase = (max(cell["word"], cell["context"]) * _SCRAMBLER & 0xFFFF) >> (16 - _PHASE_BITS)
         bins[number] = min(max(level, 0), LEVELS - 1) << _PHASE_BITS | phase
-    for number in bins:
-        starts[number + 2] += 1
+    for own in bins:
+        starts[own + 2] += 1
     starts, tile = np.cumsum(starts), np.empty_like(whole)
     for number in range(len(cells)):
         tile[np.uint64(starts[bins[number] + 1])] = whole[number]
