@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from alcembed.errors import AlcembedError
 from alcembed.installation import code_fingerprint
 from alcembed.runtime.files import Record
 
@@ -71,7 +72,12 @@ def digest(*parts: np.ndarray | str) -> str:
 def _recording(method: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method)
     def recording(self: Traced, /, *arguments: Any, **named: Any) -> Any:
-        made = method(self, *arguments, **named)
+        try:
+            made = method(self, *arguments, **named)
+        except MemoryError as error:
+            raise AlcembedError(
+                f"{method.__name__} ran out of memory. Narrow the pattern or sample the documents."
+            ) from error
         if not isinstance(made, Traced):
             return made
         given = inspect.signature(method).bind(self, *arguments, **named)
