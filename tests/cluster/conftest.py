@@ -1,7 +1,7 @@
 import os
 import shutil
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -27,8 +27,17 @@ def site(open_folder):
 
 
 @pytest.fixture
-def project(site, open_folder):
+def new_project(site, open_folder):
     home = open_folder / "home"
-    folder = Path(tempfile.mkdtemp(prefix="my clöne 100% ", dir=home))
-    with closing(Project(site, home, folder)) as project:
-        yield project
+    with ExitStack() as projects:
+
+        def new_project():
+            folder = Path(tempfile.mkdtemp(prefix="my clöne 100% ", dir=home))
+            return projects.enter_context(closing(Project(site, home, folder)))
+
+        yield new_project
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project()

@@ -19,7 +19,7 @@ FIRST_PORT = int(os.environ.get("SLURM_TEST_PORT", "16817"))
 BIN = Path(sys.executable).parent
 OFTEN = ["--seconds-between-status-checks", "1"]
 SNAKEMAKE = [BIN / "snakemake", "--profile", "slurm", *OFTEN]
-# With the target `tokens`, this is two short jobs.
+# With the target `tokens`, this is three short jobs.
 NEWS_CONFIG = SMALL_MODELS | {
     "corpora": {"news": {"language": "en", "files": "news.txt"}},
     "models": ["fasttext"],

@@ -23,7 +23,7 @@ from alcembed.workflow.project import snakemake_command
 from alcembed.workflow.run_lock import require_no_run
 from alcembed.workflow.sizing import Request, lowest
 from alcembed.workflow.slurm import commands, reasons
-from alcembed.workflow.slurm.executor import snakemake_arguments
+from alcembed.workflow.slurm.executor import slurm_settings, snakemake_arguments
 from alcembed.workflow.slurm.limits import Partitions, exceeded
 
 LOG = Path("logs/run.log")
@@ -142,7 +142,7 @@ def _site_and_qos(flags: list[str]) -> tuple[ClusterSettings, str | None]:
 
     arguments = snakemake_arguments(flags)
     layers = read_layers(map(Path, arguments.configfile or []), parse_config(arguments.config))
-    return check_config(layers).cluster, arguments.slurm_qos
+    return check_config(layers).cluster, slurm_settings(arguments).qos
 
 
 def _name() -> str:

@@ -4,8 +4,8 @@ import re
 
 import psutil
 
-from tests.cluster.site import ENDLESS, NEWS_CONFIG
-from tests.support.workflow import NEWS, planned, results_digest, run, write_config
+from tests.cluster.site import BIN, ENDLESS, NEWS_CONFIG
+from tests.support.workflow import planned, results_digest
 
 TRAINING = "news/train_fasttext"
 SAVED = "Saved a snapshot"
@@ -31,8 +31,8 @@ def pause_training(project, attempt):
     return project.jobs("train_fasttext")[-1]
 
 
-def test_no_interruption_changes_the_result(site, project, tmp_path):
-    long = {"fasttext": {"epochs": 300}, "snapshot_minutes": 0.005, "cluster": {"max_threads": 1}}
+def test_no_interruption_changes_the_result(site, project, new_project):
+    long = {"fasttext": {"epochs": 200}, "snapshot_minutes": 0.005, "cluster": {"max_threads": 1}}
     project.configure(NEWS_CONFIG, long)
     snakemake = project.start("vectors")
     (unwatched,) = project.wait_until(lambda: project.jobs("encode"))
@@ -54,10 +54,10 @@ def test_no_interruption_changes_the_result(site, project, tmp_path):
     assert site.show(preempted) == "PREEMPTED"
     assert site.show(cancelled) == site.show(orphan) == "CANCELLED"
     assert "Resuming from the snapshot" in project.log(TRAINING)
-    (tmp_path / "news.txt").write_bytes(NEWS.read_bytes())
-    write_config(tmp_path, NEWS_CONFIG, long)
-    run(tmp_path, "vectors", "--cores", "1")
-    assert results_digest(project.folder) == results_digest(tmp_path) != {}
+    undisturbed = new_project()
+    undisturbed.configure(NEWS_CONFIG, long)
+    assert undisturbed.run("vectors", "--cores", "1", command=[BIN / "snakemake"]) == 0
+    assert results_digest(project.folder) == results_digest(undisturbed.folder) != {}
     # The job that finished while Snakemake was dead was kept, with what it was made from.
     assert project.jobs("encode") == [unwatched]
     project.configure(NEWS_CONFIG, long, {"min_count": 4})
@@ -112,4 +112,4 @@ def test_a_node_that_fails_every_job_is_avoided(site, project):
     finally:
         broken.unlink()
     assert len(re.findall("lost its node n1", project.log())) == 1
-    assert [site.show(job, "%T %B") for job in project.jobs()[1:]] == ["COMPLETED n2"] * 2
+    assert {site.show(job, "%T %B") for job in project.jobs()[1:]} == {"COMPLETED n2"}

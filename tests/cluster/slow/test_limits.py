@@ -11,9 +11,12 @@ SECOND_CORPUS = {"corpora": {"more": {"language": "en", "files": "news.txt"}}}
 
 def test_a_limit_on_submitted_jobs_costs_no_attempt(site, project):
     project.configure(NEWS_CONFIG, SECOND_CORPUS, {"cluster": {"account": "lab"}})
-    assert project.run("tokens", "--retries", "0", *site.qos("single", "MaxSubmitJobs=1")) == 0
+    assert (
+        project.run("--until", "collect", "--retries", "0", *site.qos("single", "MaxSubmitJobs=1"))
+        == 0
+    )
     assert len(re.findall("sbatch said: .*QOSMaxSubmitJobPerUserLimit", project.log())) == 1
-    assert site.show(",".join(project.jobs())).split() == ["COMPLETED"] * 4
+    assert site.show(",".join(project.jobs())).split() == ["COMPLETED"] * 2
 
 
 @pytest.mark.parametrize(

@@ -44,13 +44,16 @@ def snakemake_arguments(flags: list[str]) -> Namespace:
         return parse_args(flags)[1]
 
 
+def slurm_settings(arguments: Namespace) -> Any:
+    return ExecutorPluginRegistry().get_plugin("slurm").get_settings(arguments)
+
+
 @dataclass
 class ExecutorSettings(ExecutorSettingsBase):
     """Snakemake shows a plugin only the options with its own name. Ours are those of `slurm-`."""
 
     def __post_init__(self) -> None:
-        arguments = snakemake_arguments(sys.argv[1:])
-        self.of_slurm = ExecutorPluginRegistry().get_plugin("slurm").get_settings(arguments)
+        self.of_slurm = slurm_settings(snakemake_arguments(sys.argv[1:]))
 
 
 class Executor(slurm_plugin.Executor):
