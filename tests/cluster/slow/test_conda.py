@@ -16,7 +16,6 @@ def test_every_stage_runs_in_its_conda_environment(site, project):
     project.environment["PATH"] += f":{Path(conda).parent}"
     project.environment |= {k: v for k, v in os.environ.items() if WAY_TO_THE_PACKAGES.fullmatch(k)}
     project.configure(NEWS_CONFIG, {"models": ["fasttext", "glove"]})
-    # Conda itself cannot work under a path with spaces.
     environments = Path(project.environment["HOME"], "environments")
     flags = ("--sdm", "conda", "--conda-prefix", environments, "--slurm-keep-successful-logs")
     assert project.run(*flags) == 0
@@ -25,3 +24,5 @@ def test_every_stage_runs_in_its_conda_environment(site, project):
     logs = [path.read_text() for path in project.folder.glob(".snakemake/slurm_logs/**/*.log")]
     assert len(logs) == len(project.jobs()) > 10
     assert all("Activating conda environment" in log for log in logs)
+    # The kernels were compiled by the environment's Python, whose version is not the system's.
+    assert list(environments.parent.glob(".cache/alcembed/**/*.py312.nbi"))
