@@ -29,6 +29,7 @@ def originals(tokenizer, texts):
             "Im-\nmigration, soft\xadly Cafe\u0301!",
             ["Im-\nmigration", "soft\xadly", "Cafe\u0301"],
         ),
+        ("en", "www.a.org—so", ["so"]),
         ("it", "«Dell’Unione», sì", ["Dell’Unione", "sì"]),
         ("tr", "İSTANBUL/IRAK", ["İSTANBUL", "IRAK"]),
         ("el", "ΟΔΟΣ.ΟΔΟΣ, ΝΑΙ", ["ΟΔΟΣ.ΟΔΟΣ", "ΝΑΙ"]),

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -68,13 +69,17 @@ def _evaluated(covariates: Covariates, expression: str) -> pd.Series:
 
 
 def joined(
-    covariates: Covariates, table: pd.DataFrame | str | os.PathLike[str], on: list[str]
+    covariates: Covariates, table: pd.DataFrame | str | os.PathLike[str], on: list[str], reading: ReadOptions
 ) -> pd.DataFrame:
     """The table's other columns. A document whose key it lacks has missing values in them."""
     if not on:
         raise AlcembedError("Name the column that both tables have (--on or on=).")
     # The reader wants a column of text, and a key is compared as text.
-    table = read_documents(table, ReadOptions(text=on[0])).rename(columns={TEXT: on[0]})
+    try:
+        table = read_documents(table, replace(reading, text=on[0])).rename(columns={TEXT: on[0]})
+    except AlcembedError as error:
+        cause = str(error).partition(" Name the column of text")[0]
+        raise AlcembedError(f"Cannot join by {on[0]}. {cause}") from error
     other = Covariates(table.rename(columns=str))
     ours, theirs = [], []
     for name in on:

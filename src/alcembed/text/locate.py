@@ -17,8 +17,9 @@ from alcembed.text.characters import Positions
 
 Normalize = Callable[[str], str]
 
-# A piece is respelled alike wherever it stands. It ends with the white space after it.
-_PIECE = regex.compile(r"[^\s。、，！？]*[。、，！？]*\s*")
+# A piece is respelled alike wherever it stands: no word or web address goes on past these signs.
+_ENDS = r"。、，！？<>\]—"
+_PIECE = regex.compile(rf"[^\s{_ENDS}]*[{_ENDS}]*\s*")
 _GRAPHEME = regex.compile(r"\X")
 
 
