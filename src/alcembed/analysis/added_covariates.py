@@ -69,7 +69,10 @@ def _evaluated(covariates: Covariates, expression: str) -> pd.Series:
 
 
 def joined(
-    covariates: Covariates, table: pd.DataFrame | str | os.PathLike[str], on: list[str], reading: ReadOptions
+    covariates: Covariates,
+    table: pd.DataFrame | str | os.PathLike[str],
+    on: list[str],
+    reading: ReadOptions,
 ) -> pd.DataFrame:
     """The table's other columns. A document whose key it lacks has missing values in them."""
     if not on:

@@ -22,6 +22,7 @@ from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
 from alcembed.analysis.statistics.resampling import Resampling
+from alcembed.documents.formats import ReadOptions
 from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
@@ -115,9 +116,20 @@ class Hits(Traced):
             hits = hits._with(assigned(hits.sample.contexts, name, value).to_frame(name))
         return hits
 
-    def join(self, table: pd.DataFrame | str | os.PathLike[str], on: Names) -> Self:
+    def join(
+        self,
+        table: pd.DataFrame | str | os.PathLike[str],
+        on: Names,
+        *,
+        sheet: str | None = None,
+        encoding: str = ReadOptions.encoding,
+    ) -> Self:
         """The hits with the columns of a table or file that has a row for each speaker, say."""
-        return self._with(joined(self.sample.contexts.corpus.covariates, table, as_list(on)))
+        covariates, reading = (
+            self.sample.contexts.corpus.covariates,
+            ReadOptions(sheet=sheet, encoding=encoding),
+        )
+        return self._with(joined(covariates, table, as_list(on), reading))
 
     def _with(self, columns: pd.DataFrame) -> Self:
         contexts = self.sample.contexts

@@ -179,7 +179,7 @@ class Search(WordChoice):
         else:
             hits = inputs.loaded.documents(inputs.corpus, **self.word_options())
         if self.join:
-            hits = hits.join(self.join, self.on)
+            hits = hits.join(self.join, self.on, encoding=inputs.encoding)
         for name, expression in (pair(t, "--assign", "NAME=EXPRESSION") for t in self.assign or []):
             hits = hits.assign(**{name: expression})
         for name, values in (pair(t, "--where", "COLUMN=VALUE,VALUE") for t in self.where or []):

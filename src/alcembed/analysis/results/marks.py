@@ -7,6 +7,7 @@ import pandas as pd
 
 from alcembed.plotting import COLORS, MUTED
 
+SIGNIFICANT = 0.05
 _MARKERS = "os^Dv"
 
 

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from alcembed.analysis.results import scatter
 from alcembed.analysis.results.canvas import Canvas
 from alcembed.analysis.results.layout import shared_counts
-from alcembed.analysis.results.marks import dots, null_line, style
+from alcembed.analysis.results.marks import SIGNIFICANT, dots, null_line
 from alcembed.analysis.results.series import MEASURE, across_groups
 from alcembed.analysis.results.table import Table
 from alcembed.documents.printed import one_line
 from alcembed.errors import AlcembedError
 
-SIGNIFICANT = 0.05
 _SPECIFIC = "Specific to the word"
 
 
@@ -26,7 +26,8 @@ def draw(result: Table, canvas: Canvas) -> Figure:
         "similarity": _similarity,
         "ratio": _ratio,
         "nearest_contexts": _nearest_contexts,
-        "senses": _senses,
+        "senses": scatter.senses,
+        "scan": scatter.scan,
         "regression": _regression,
         "robustness": _regression,
         "refit": _refit,
@@ -136,21 +137,6 @@ def _ratio(result: Table, canvas: Canvas) -> None:
     canvas.name(caption + f"; *\xa0p\xa0<\xa0{SIGNIFICANT}" * ("p_value" in table), title=title)
     if "neighbor_of" in table:
         canvas.legend(handles, "Neighbour of")
-
-
-def _senses(result: Any, canvas: Canvas) -> None:
-    [(axes, instances)] = canvas.panels(result.instances, [], width=7.5, height=4.3)
-    handles = {}
-    size = float(np.clip(8000 / len(instances), 2, 20))
-    for i, (sense, part) in enumerate(instances.groupby("sense")):
-        words = result.table.loc[result.table["sense"] == sense, "word"].head(5)
-        points = axes.scatter(part.pc1, part.pc2, size, alpha=0.6, linewidths=0, **style(i))
-        points.set_rasterized(len(part) > 2000)
-        name = canvas.labels.value(sense) + f" ({len(part):,} hits)" * canvas.counts
-        handles["\n".join([name, *words])] = points
-    canvas.name("First principal component", "Second principal component")
-    for marker in canvas.legend(handles, "Sense").legend_handles:
-        marker.set(sizes=[40], alpha=1)
 
 
 def _refit(result: Table, canvas: Canvas) -> None:
