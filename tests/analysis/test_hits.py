@@ -255,7 +255,7 @@ def test_a_group_in_another_language_is_refused(model, speeches):
         (lambda hits: hits.similarity(["loan"], bootstraps=0), "loan"),
         (lambda hits: hits.ratio("party"), "party: Green / Blue"),
         (lambda hits: hits.ratio("party", words="mud", bootstraps=0, permutations=0), "mud"),
-        (lambda hits: hits.nearest_contexts("party"), "Blue"),
+        (lambda hits: hits.nearest_contexts("party"), "Blue (79 hits)"),
         (lambda hits: hits.senses(), "Sense"),
         (lambda hits: hits.regress("party"), "party: Green"),
         (lambda hits: hits.regress("party", "quarter"), "2020-Q2"),
