@@ -68,3 +68,10 @@ def test_a_join_that_cannot_be_right_is_refused(hits):
         hits.join(MEMBERS.assign(Speaker="M" + MEMBERS["Speaker"]), on="speaker")
     with pytest.raises(AlcembedError, match="have no seats"):
         hits.join(MEMBERS[1:], on="speaker").regress("seats")
+
+
+def test_a_corpus_takes_covariates_too_and_the_record_says_so(model, speeches):
+    corpus = model.read(speeches).join(MEMBERS, on="speaker").assign(many="seats > 1")
+    result = model.contexts(corpus, "bank").quotes("many", 1)
+    assert list(result["many"]) == [False, True]
+    assert result.record["documents"]["added"][1] == {"many": "seats > 1"}

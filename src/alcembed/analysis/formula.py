@@ -1,18 +1,15 @@
 """Reading a formula: its covariates, and the target word that conText puts on its left."""
 
-import keyword
 import re
 
 from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 from formulaic.parser.types import Factor
 
+from alcembed.analysis.search.added_covariates import variables_in
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.summary import Summary
 from alcembed.errors import AlcembedError
-
-# In Python code: strings are skipped, and a name that is no function, module or keyword is data.
-_VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|`([^`]*)`|(?<![\w.])([^\W\d]\w*+)(?![(.]|=[^=])""")
 
 
 def parse(text: str) -> SimpleFormula:
@@ -37,11 +34,6 @@ def covariates_in(text: str) -> list[str]:
     if not names:
         raise AlcembedError(f"The formula {text!r} names no covariate. Try 'party + gender'.")
     return sorted(names)
-
-
-def variables_in(code: str) -> set[str]:
-    found = _VARIABLE.findall(code)
-    return {quoted or bare for quoted, bare in found if not keyword.iskeyword(bare)} - {""}
 
 
 def refusal(text: str, error: Exception) -> AlcembedError:

@@ -11,18 +11,18 @@ import pandas as pd
 
 from alcembed.alc.estimators import Estimator
 from alcembed.analysis import defaults, passages, ratio, senses, similarity
-from alcembed.analysis.added_covariates import assigned, joined
 from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.provenance import Traced
 from alcembed.analysis.results.result import Regression, Result, Senses, stacked
+from alcembed.analysis.search.added_covariates import assigned
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
+from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
 from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
 from alcembed.analysis.statistics.resampling import Resampling
-from alcembed.documents.formats import ReadOptions
 from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
@@ -113,27 +113,17 @@ class Hits(Traced):
         """
         hits = self
         for name, value in values.items():
-            hits = hits._with(assigned(hits.sample.contexts, name, value).to_frame(name))
+            contexts = hits.sample.contexts
+            column = assigned(contexts.corpus.covariates, name, value, contexts.documents)
+            hits = hits._in(contexts.corpus.with_covariates(column.to_frame(name), {name: value}))
         return hits
 
-    def join(
-        self,
-        table: pd.DataFrame | str | os.PathLike[str],
-        on: Names,
-        *,
-        sheet: str | None = None,
-        encoding: str = ReadOptions.encoding,
-    ) -> Self:
+    def join(self, table: pd.DataFrame | str | os.PathLike[str], on: Names, **reading: Any) -> Self:
         """The hits with the columns of a table or file that has a row for each speaker, say."""
-        covariates, reading = (
-            self.sample.contexts.corpus.covariates,
-            ReadOptions(sheet=sheet, encoding=encoding),
-        )
-        return self._with(joined(covariates, table, as_list(on), reading))
+        return self._in(self.sample.contexts.corpus.join(table, on, **reading))
 
-    def _with(self, columns: pd.DataFrame) -> Self:
-        contexts = self.sample.contexts
-        contexts = replace(contexts, corpus=contexts.corpus.with_covariates(columns))
+    def _in(self, corpus: Corpus) -> Self:
+        contexts = replace(self.sample.contexts, corpus=corpus)
         return replace(self, sample=replace(self.sample, contexts=contexts))
 
     def _select(self, kept: np.ndarray, reason: str) -> Self:

@@ -35,12 +35,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 
         for name, group in groups.items():
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
-        output = given["outputs"].output if "outputs" in given else given.get("output")
-        _check_tables(given["inputs"], output, given.get("instances"))
-        if "outputs" in given:
-            read = [*given["inputs"].documents, getattr(given.get("search"), "join", None)]
-            for path in given["outputs"].paths:
-                require_apart(path, *read)
+        tables = [given["outputs"].output if "outputs" in given else given.get("output")]
+        others = [given["outputs"].record, given["outputs"].plot] if "outputs" in given else []
+        _check_outputs(given["inputs"], [*tables, given.get("instances")], others)
         with warnings.catch_warnings():
             # The commands print these as notes.
             warnings.simplefilter("ignore", AnalysisWarning)
@@ -79,6 +76,16 @@ class Inputs:
     missing: Annotated[
         str, in_panel(READING, "What stands for a missing label in CSV or Excel, joined by commas.")
     ] = ",".join(ReadOptions.missing)
+    join: Annotated[
+        Path | None, in_panel(READING, "A table of more covariates, with a row a speaker, say.")
+    ] = None
+    on: Annotated[
+        list[str] | None, in_panel(READING, "The column that --join matches by. Repeatable.")
+    ] = None
+    assign: Annotated[
+        list[str] | None,
+        in_panel(READING, "A new covariate, such as \"post=date >= '2020-03-14'\". Repeatable."),
+    ] = None
 
     @functools.cached_property
     def loaded(self) -> "Model":
@@ -92,7 +99,12 @@ class Inputs:
         names = ("tokenized", "date", "date_format", "sheet", "encoding", "check_language")
         reading = {name: getattr(self, name) for name in names}
         missing = comma_separated(self.missing)
-        return self.loaded.read(self.documents, text=self.text_column, missing=missing, **reading)
+        corpus = self.loaded.read(self.documents, text=self.text_column, missing=missing, **reading)
+        if self.join:
+            corpus = corpus.join(self.join, self.on, encoding=self.encoding)
+        return corpus.assign(
+            **dict(pair(t, "--assign", "NAME=EXPRESSION") for t in self.assign or [])
+        )
 
 
 @dataclass
@@ -144,16 +156,6 @@ class Search(WordChoice):
         int | None,
         in_panel(SEARCH, "Words on each side of a hit. By default, the estimator's own."),
     ] = None
-    join: Annotated[
-        Path | None, in_panel(SEARCH, "A table of more covariates, with a row a speaker, say.")
-    ] = None
-    on: Annotated[
-        list[str] | None, in_panel(SEARCH, "The column that --join matches by. Repeatable.")
-    ] = None
-    assign: Annotated[
-        list[str] | None,
-        in_panel(SEARCH, "A new covariate, such as \"post=date >= '2020-03-14'\". Repeatable."),
-    ] = None
     where: Annotated[
         list[str] | None, in_panel(SEARCH, "Keep only hits such as party=D,R. Repeatable.")
     ] = None
@@ -178,10 +180,6 @@ class Search(WordChoice):
             )
         else:
             hits = inputs.loaded.documents(inputs.corpus, **self.word_options())
-        if self.join:
-            hits = hits.join(self.join, self.on, encoding=inputs.encoding)
-        for name, expression in (pair(t, "--assign", "NAME=EXPRESSION") for t in self.assign or []):
-            hits = hits.assign(**{name: expression})
         for name, values in (pair(t, "--where", "COLUMN=VALUE,VALUE") for t in self.where or []):
             hits = hits.where(**{name: comma_separated(values)})
         if self.drop_missing and any(covariates):
@@ -208,8 +206,8 @@ class Inference:
         return {"cluster": cluster, "level": self.level, "seed": self.seed, **others}
 
 
-def _check_tables(inputs: Inputs, *tables: Path | None) -> None:
-    """Before any work: a table must be of a known format, and never replace the documents."""
+def _check_outputs(inputs: Inputs, tables: list[Path | None], others: list[Path | None]) -> None:
+    """Before any work: a table must be of a known format, and nothing may replace an input."""
     from alcembed.documents.tables_out import check_table_path
 
     sources = [path.resolve() for path in inputs.documents]
@@ -217,3 +215,5 @@ def _check_tables(inputs: Inputs, *tables: Path | None) -> None:
         check_table_path(table)
         if any(table.resolve().is_relative_to(source) for source in sources):
             raise AlcembedError(f"{table} is among the documents. Write the table elsewhere.")
+    for path in [*tables, *others]:
+        require_apart(path, *inputs.documents, inputs.join)

@@ -50,10 +50,6 @@ class Outputs:
         self._labels = dict(pair(text, "--label", "NAME=TEXT") for text in self.label or [])
         self._inches = None if self.size is None else _inches(self.size)
 
-    @property
-    def paths(self) -> list[Path | None]:
-        return [self.output, self.record, self.plot]
-
     def show(self, result: "Result") -> None:
         print(result)
         for note in result.notes:

@@ -1,10 +1,11 @@
 """The user's documents as one array of tokens, beside what is known about each document."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from alcembed.analysis.provenance import digest
-from alcembed.analysis.search.covariates import Covariates
-from alcembed.documents.formats import TEXT, name_key
+from alcembed.analysis.provenance import digest, plain
+from alcembed.analysis.search.added_covariates import assigned, joined
+from alcembed.analysis.search.covariates import Covariates, Names, as_list
+from alcembed.documents.formats import TEXT, ReadOptions, name_key
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Indices
 from alcembed.model.space import WordSpace
@@ -31,6 +33,7 @@ class Corpus:
     """`tokens` index `types`. Document i is `tokens[bounds[i] : bounds[i + 1]]`.
 
     The tokens are the tokenizer's own, one for one. Other spellings are only tried beside them.
+    `added` says where the covariates came from that the documents did not have.
     """
 
     space: WordSpace
@@ -39,6 +42,7 @@ class Corpus:
     tokens: NDArray[np.int32]
     bounds: Indices
     tokenized: bool
+    added: tuple[Record, ...] = ()
 
     @classmethod
     def tokenize(cls, space: WordSpace, covariates: Covariates, tokenized: bool) -> Self:
@@ -78,18 +82,44 @@ class Corpus:
             "tokens": len(self.tokens),
             "fingerprint": self._fingerprint,
             "covariates": list(map(str, self.covariates.names)),
+            "added": list(self.added),
             "tokenized": self.tokenized,
             "date": self.covariates.date,
             "date_format": self.covariates.date_format,
         }
 
-    def with_covariates(self, columns: pd.DataFrame) -> Self:
+    def assign(self, /, **values: Any) -> Self:
+        """The corpus with more covariates, as in `assign(post="date >= '2020-03-14'")`.
+
+        Each is an expression, a function of the documents' table, or a value for each document.
+        """
+        corpus = self
+        for name, value in values.items():
+            column = assigned(corpus.covariates, name, value, np.arange(len(self)))
+            corpus = corpus.with_covariates(column.to_frame(name), {name: value})
+        return corpus
+
+    def join(
+        self,
+        table: pd.DataFrame | str | os.PathLike[str],
+        on: Names,
+        *,
+        sheet: str | None = None,
+        encoding: str = ReadOptions.encoding,
+    ) -> Self:
+        """The corpus with the columns of a table or file that has a row for each speaker, say."""
+        reading = ReadOptions(sheet=sheet, encoding=encoding)
+        columns = joined(self.covariates, table, as_list(on), reading)
+        return self.with_covariates(columns, {"join": table, "on": on})
+
+    def with_covariates(self, columns: pd.DataFrame, origin: Record) -> Self:
         """The same tokens, and all that has been worked out from them, with these columns too."""
         old, corpus = self.covariates, copy.copy(self)
         keys = set(map(name_key, columns))
         frame = old.frame.drop(columns=[name for name in old.names if name_key(name) in keys])
         frame = pd.concat([frame, columns.set_axis(frame.index)], axis="columns")
         object.__setattr__(corpus, "covariates", replace(old, frame=frame, _found={}))
+        object.__setattr__(corpus, "added", (*self.added, plain(origin)))
         return corpus
 
     @cached_property

@@ -1,5 +1,6 @@
-"""Covariates that the user adds after the search, as columns with a value for each document."""
+"""Covariates that the user adds after reading, as columns with a value for each document."""
 
+import keyword
 import os
 import re
 from dataclasses import replace
@@ -8,34 +9,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.covariates import Covariates, tidied
 from alcembed.analysis.search.dates import periods
 from alcembed.documents.formats import TEXT, ReadOptions, name_key
 from alcembed.documents.frame import read_documents
 from alcembed.documents.printed import as_text
 from alcembed.errors import AlcembedError
+from alcembed.model.nearest import Indices
 
+# In Python code: strings are skipped, and a name that is no function, module or keyword is data.
+_VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|`([^`]*)`|(?<![\w.])([^\W\d]\w*+)(?![(.]|=[^=])""")
 _COMPARED_WITH_A_DATE = r"""(?<!\w)`?{0}`?\s*[<>=!]=?\s*['"]{1}|{1}['"]\s*[<>=!]=?\s*`?{0}(?!\w)"""
 _DATE = r"\d{4}-\d\d-\d\d"
 
 
-def assigned(contexts: Contexts, name: str, value: Any) -> pd.Series:
-    """From an expression, a function of the documents' table, or a value a document or a hit."""
-    covariates, documents = contexts.corpus.covariates, contexts.documents
+def assigned(covariates: Covariates, name: str, value: Any, documents: Indices) -> pd.Series:
+    """From an expression, a function of the documents' table, or a value a document or a hit.
+
+    `documents` are those of the hits.
+    """
     if name_key(name) == TEXT:
         raise AlcembedError(f"{name} is the documents' own column. Choose another name.")
     if isinstance(value, str):
         return _evaluated(covariates, value)
     values = pd.Series(value(covariates.frame.copy()) if callable(value) else value)
-    values, size = values.reset_index(drop=True), len(contexts.corpus)
+    values, size = values.reset_index(drop=True), len(covariates.frame)
     is_ambiguous = len(documents) == size and (documents != np.arange(size)).any()
     if len(values) == size and (callable(value) or not is_ambiguous):
         return values
     if len(values) != len(documents) or is_ambiguous or callable(value):
         raise AlcembedError(
-            f"{name} has {len(values):,} values, for {size:,} documents and {len(documents):,} "
-            "hits. It must be clear which they belong to. Give an expression such as "
+            f"{name} has {len(values):,} values, and there are {size:,} documents. "
+            "It must be clear which documents or hits they belong to. Give an expression such as "
             '"year >= 2020", a function of the documents\' table, or use join.'
         )
     if (values.groupby(documents).nunique(dropna=False) > 1).any():
@@ -44,10 +49,12 @@ def assigned(contexts: Contexts, name: str, value: Any) -> pd.Series:
     return _nullable(values[first].set_axis(documents[first])).reindex(range(size))
 
 
-def _evaluated(covariates: Covariates, expression: str) -> pd.Series:
-    # The formula library is slow to import.
-    from alcembed.analysis.formula import variables_in
+def variables_in(code: str) -> set[str]:
+    found = _VARIABLE.findall(code)
+    return {quoted or bare for quoted, bare in found if not keyword.iskeyword(bare)} - {""}
 
+
+def _evaluated(covariates: Covariates, expression: str) -> pd.Series:
     columns = {}
     for name in variables_in(expression):
         column = covariates.column(name)
