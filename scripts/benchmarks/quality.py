@@ -26,6 +26,10 @@ COLUMNS = [
     "Semantic",
     "Syntactic",
     "Analogies",
+    "ALC cosine",
+    "Self-retrieval",
+    "Rare: ALC cosine",
+    "Rare: Self-retrieval",
     "Cost",
 ]
 

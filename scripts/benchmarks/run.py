@@ -6,7 +6,7 @@ import sys
 
 from harness import HERE, argument_parser
 
-ON_ANY_TEXT = ["training", "quality", "stages", "engines"]
+ON_ANY_TEXT = ["training", "quality", "stages", "scaling", "engines"]
 ON_DATA = ["extraction", "reading", "tokenizers", "validation", "analysis"]
 
 

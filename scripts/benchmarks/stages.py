@@ -1,6 +1,6 @@
 """Time and peak memory of each stage as a whole process, on the corpus and on larger ones.
 
-The larger ones are trained for one epoch and two iterations, and their times multiplied up.
+The larger ones are trained for one epoch of skip-gram, whose time is multiplied up.
 """
 
 import tempfile
@@ -15,7 +15,7 @@ from alcembed.settings import FastTextSettings, GloveSettings
 
 ZIPF_TOKENS, ZIPF_WORDS, ZIPF_LINE = 120_000_000, 500_000, 80
 FULL_PASSES = {"fasttext": FastTextSettings().epochs, "glove": GloveSettings().iterations}
-FEW_PASSES = {"fasttext": 1, "glove": 2}
+FEW_PASSES = FULL_PASSES | {"fasttext": 1}
 
 
 def write_zipfian(output: Path) -> None:

@@ -8,7 +8,10 @@ import numpy as np
 from gensim.test.utils import datapath
 from harness import ALCEMBED, HERE, ROOT, find_program, measure
 
-from alcembed.corpus.vocabulary import Vocabulary
+from alcembed.alc.equations import Equations
+from alcembed.alc.means import context_means
+from alcembed.alc.quality import ABOVE_MEDIAN, LOWER_QUARTILE, draw_held_out, judge
+from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.runtime.files import read_record, remove
 from alcembed.settings import FastTextSettings, GloveSettings
 from alcembed.validation.scores import score_analogies, score_similarity
@@ -17,6 +20,7 @@ OUR_SKIPGRAM, OUR_GLOVE = "alcembed skip-gram", "alcembed GloVe"
 SKIPGRAM_PEERS = ("fasttext", "gensim")
 GLOVE_PEERS = ("rsparse", "glove-python-binary")
 EXACT_GLOVE = "exact_adagrad"
+HELD_OUT = 2000
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ def train(
     if command is None:
         return None
     usage, record = measure(*command), read_record(output / "training.json")
-    words, vectors = Vocabulary.open(prepared / "encoded").words, np.load(output / "vectors.npy")
+    corpus = EncodedCorpus.open(prepared / "encoded")
+    words, vectors = corpus.vocabulary.words, np.load(output / "vectors.npy")
 
     pairs = {"WordSim-353": datapath("wordsim353.tsv"), "SimLex": datapath("simlex999.txt")}
     if data:
@@ -74,4 +79,17 @@ def train(
     scores["Analogies"] = analogies["score"]
     if record["loss"] and name != OUR_SKIPGRAM:
         scores["Cost"] = record["loss"][-1]
-    return Result(record["seconds"], usage.peak_mb, scores)
+    return Result(record["seconds"], usage.peak_mb, scores | _alc_scores(corpus, vectors))
+
+
+def _alc_scores(corpus: EncodedCorpus, vectors: np.ndarray) -> dict[str, float]:
+    """How well ALC rebuilds words that its fit did not see, both common and rare ones."""
+    counts, means, scores = corpus.vocabulary.counts, context_means(corpus.ids, vectors, 5), {}
+    equations = Equations.to_fit(vectors, means, counts)
+    for prefix, band in (("", ABOVE_MEDIAN), ("Rare: ", LOWER_QUARTILE)):
+        words = draw_held_out(counts, HELD_OUT, 1, band)
+        transform = equations.without(vectors[words], means[words], counts[words]).solve()
+        quality = judge(transform, words, means[words], vectors)
+        scores[f"{prefix}ALC cosine"] = quality.mean_cosine
+        scores[f"{prefix}Self-retrieval"] = quality.self_retrieval
+    return scores

@@ -65,6 +65,12 @@ class GloveSettings(Settings):
     learning_rate: LearningRate = 0.05
     seed: Seed = 1
 
+    @property
+    def boost_bound(self) -> float:
+        """`thin_below` is meant for the default rate and iterations. A higher rate would lengthen
+        the boosted steps, and fewer iterations would leave a light cell too few visits."""
+        return self.thin_below * min(0.05 / self.learning_rate, 1) * min(self.iterations / 50, 1)
+
 
 class UnseenSettings(Settings):
     share: float = Field(

@@ -31,9 +31,8 @@ def trained(folder, min_count, engine="native"):
     if engine == "native":
         train_fasttext(corpus, folder / "trained", settings, TrainingJob())
     else:
-        # With fewer threads, fastText leaves part of a small matrix as it found the memory.
         train_with_fasttext(
-            corpus, folder / "tokens.txt", folder / "trained", settings, TrainingJob(12)
+            corpus, folder / "tokens.txt", folder / "trained", settings, TrainingJob()
         )
     fit_transform(corpus, folder / "trained", folder / "a.npz", AlcSettings(window=4))
     write_record(folder / "text.json", {"documents": 1})

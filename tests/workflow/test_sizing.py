@@ -84,7 +84,7 @@ def test_the_fits_memory_does_not_grow_with_the_text(tmp_path):
 
 @pytest.mark.parametrize("most", [3, 7, 12, 18, 20, 31, 48])
 def test_glove_gets_no_thread_that_would_shorten_no_round(most):
-    threads = request("train_glove", "en", attempt=9, max_threads=most).threads
+    threads = request("train_glove", "en", attempt=40, max_threads=most).threads
     longest = [math.ceil(MAX_GROUPS / each) for each in (threads - 1, threads, most)]
     assert longest[0] > longest[1] == longest[2]
 

@@ -17,6 +17,7 @@ import numpy as np
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.runtime.files import write_record
 from alcembed.settings import FastTextSettings, GloveSettings
+from alcembed.training.fasttext.reference import FEWEST_THREADS
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 from train_glove_reference import read_matrix
@@ -37,7 +38,7 @@ def fasttext(prepared: Path, corpus: EncodedCorpus, epochs: int, threads: int) -
             neg=SKIPGRAM.negatives,
             minCount=corpus.record["min_count"],
             epoch=epochs,
-            thread=threads,
+            thread=max(threads, FEWEST_THREADS),
             verbose=0,
         )
         return time.perf_counter() - started, model

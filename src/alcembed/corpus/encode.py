@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from alcembed.corpus.distinct_words import DistinctWords
 from alcembed.corpus.encoded import (
     IDS_FILE,
     LINE_END,
@@ -24,7 +25,6 @@ from alcembed.corpus.encoded import (
 )
 from alcembed.corpus.unseen import Spans, UnseenChoice, choose_unseen, training_text
 from alcembed.corpus.vocabulary import Vocabulary
-from alcembed.corpus.word_table import WordTable
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, atomic_folder, write_record
 from alcembed.runtime.parallel import map_ordered
@@ -50,7 +50,7 @@ def encode(
     unseen = unseen or UnseenSettings(share=0)
     choice = choose_unseen(tokens, ends, unseen)
     with atomic_folder(output) as folder, ThreadPoolExecutor(threads) as pool:
-        table, numbers = WordTable(), IdFile(folder / IDS_FILE)
+        table, numbers = DistinctWords(), IdFile(folder / IDS_FILE)
         lines = _write_numbers(table, tokens, choice.spans, numbers.path, pool, threads)
         unseen_numbers = table.add(b"".join(choice.texts), weight=0)
         frequent, totals = _frequent_words(table, min_count, tokens)
@@ -110,7 +110,7 @@ def _blocks(path: Path, left_out: Spans) -> Iterator[bytes]:
 
 
 def _write_numbers(
-    table: WordTable, tokens: Path, left_out: Spans, output: Path, pool: Executor, threads: int
+    table: DistinctWords, tokens: Path, left_out: Spans, output: Path, pool: Executor, threads: int
 ) -> int:
     """Add the training text to the table, and return its number of lines."""
 
@@ -126,7 +126,7 @@ def _write_numbers(
     return lines
 
 
-def _frequent_words(table: WordTable, min_count: int, source: Path) -> tuple[pa.Table, Record]:
+def _frequent_words(table: DistinctWords, min_count: int, source: Path) -> tuple[pa.Table, Record]:
     """The vocabulary's rows of the table, in order, and the numbers of all tokens and types."""
     kept, tokens, types, most = [], 0, 0, 0
     for shard in table.tables():

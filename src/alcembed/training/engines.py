@@ -20,7 +20,8 @@ class Engine:
     """`trainer` is a function of `encoded`, the files in `reads`, `output`, `settings` and `job`.
 
     An engine that needs a Python of its own has a `script` instead. `package` is what the
-    `reference` extra brings for it, and `slowdown` is its time as a multiple of the native one's.
+    `reference` extra brings for it, and `slowdown` is its time as a multiple of the native one's
+    (for GloVe, when that visits every cell).
     """
 
     kind: Kind
@@ -43,7 +44,7 @@ ENGINES = (
         slowdown=25,
     ),
     Engine("glove", "native", "glove.train:train_glove", ("cooccurrences",)),
-    Engine("glove", "reference", script="scripts/train_glove_reference.py", slowdown=25),
+    Engine("glove", "reference", script="scripts/train_glove_reference.py", slowdown=45),
 )
 
 

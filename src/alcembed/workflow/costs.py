@@ -131,18 +131,20 @@ def _tokenize(load: Workload) -> Cost:
 
 def _encode(load: Workload) -> Cost:
     # Memory goes with the number of distinct words, which grows more slowly than the text.
-    return Cost(0.075 * load.tokens_mb, 250 + 4 * load.tokens_mb**0.7, useful_threads=8)
+    return Cost(0.013 * load.tokens_mb, 300 + 8 * load.tokens_mb**0.7, useful_threads=4)
 
 
 def _count_cooccurrences(load: Workload) -> Cost:
     pairs = load.million_tokens * load.settings.glove.window
-    return Cost(0.1 * pairs, 300 + min(load.counting_mb, 4 * pairs), useful_threads=8, resumes=True)
+    # Half of the budget holds the text, at 8 bytes a token. Beyond that, counts spill to disk.
+    seconds = (0.03 if 16 * load.million_tokens < load.counting_mb else 0.06) * pairs
+    return Cost(seconds, 300 + min(load.counting_mb, 4 * pairs), useful_threads=8, resumes=True)
 
 
 def _train_fasttext(load: Workload) -> Cost:
     settings = load.settings.fasttext
     relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
-    seconds = 3.4 * load.million_tokens * settings.epochs * relative_to_paper
+    seconds = 1.15 * load.million_tokens * settings.epochs * relative_to_paper
     engine = load.source.engine("fasttext")
     # One copy of the weights is the snapshot that a later attempt reads.
     memory, ids_mb = 400 + 3.2 * load.fasttext_mb, 4 * load.million_tokens
@@ -154,10 +156,13 @@ def _train_glove(load: Workload) -> Cost:
     from alcembed.training.glove.cells import CELL, count_groups
 
     settings = load.settings.glove
-    seconds = 0.072 * load.million_cells * settings.iterations * settings.dim / 300
+    seconds = 0.048 * load.million_cells * settings.iterations * settings.dim / 300
     memory = 400 + 7 * matrix_mb(load.words, settings.dim)
     if (engine := load.source.engine("glove")).script:
         return Cost(engine.slowdown * seconds, memory + 40 * load.million_cells, 32)
+    # A typical cell takes the share of that time that one with a count of 2.3 gets of the visits.
+    weight = min(2.3 / settings.x_max, 1) ** settings.alpha
+    seconds *= weight / max(weight, settings.boost_bound)
     groups = count_groups(load.words)
     cells_mb = CELL.itemsize * load.million_cells
     return Cost(seconds, memory, groups, reread_mb=cells_mb, equal_tasks=groups, resumes=True)

@@ -19,6 +19,9 @@ from alcembed.settings import FastTextSettings
 from alcembed.training.loop import TrainingJob, open_for_training, write_trained
 
 METHOD = "The skip-gram model was trained with the fastText library itself."
+# Each of fastText's threads initialises a tenth of the input matrix, and the eleventh what is left
+# over. With fewer, the rest holds whatever was in the memory. They can share any number of cores.
+FEWEST_THREADS = 11
 
 
 def train_with_fasttext(
@@ -42,7 +45,7 @@ def train_with_fasttext(
                 maxn=settings.max_ngram,
                 bucket=settings.buckets,
                 minCount=corpus.record["min_count"],
-                thread=job.threads,
+                thread=max(job.threads, FEWEST_THREADS),
                 verbose=2 if sys.stderr.isatty() else 1,
             )
     except (RuntimeError, ValueError) as error:

@@ -80,7 +80,8 @@ class SkipGramTrainer:
         # Compiling now keeps it out of the rate and the time left.
         self.train_ids(self._ids[:0], step=0, rate=0.0)
 
-    def _shared_negatives(self) -> int:
+    @property
+    def shared_negatives(self) -> int:
         """Three fifths of what fastText draws for a centre word. With fewer, quality falls."""
         drawn = (self._settings.window + 1) * self._settings.negatives
         return round_up(max(drawn * 3 // 5, 16), TILE)
@@ -89,7 +90,7 @@ class SkipGramTrainer:
         settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
         centers = draw_centers(ids, self._keep, settings.window, rng)
         first_negative = int(rng.integers(len(self.model.negatives.words)))
-        batch = make_batch(self.model, self._shared_negatives(), settings.window)
+        batch = make_batch(self.model, self.shared_negatives, settings.window)
         return train_centers(self.model, centers, rate, first_negative, batch)
 
     def train_stretch(self, step: int) -> tuple[float, float]:

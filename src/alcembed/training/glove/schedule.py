@@ -19,9 +19,6 @@ from alcembed.settings import GloveSettings
 from alcembed.training.glove.cells import LEVEL_TOPS
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
-# `thin_below` is meant for these settings. A higher rate would lengthen the boosted steps, and
-# fewer iterations would leave a light cell too few visits, so either lowers the bound.
-_USUAL_RATE, _USUAL_ITERATIONS = 0.05, 50
 _CELLS_A_SWEEP = 128
 
 
@@ -36,10 +33,8 @@ class Round(NamedTuple):
 
 def level_visits(settings: GloveSettings) -> Integers:
     """In how many iterations a cell is visited: the fewest that keep its weight in bounds."""
-    bound = settings.thin_below * min(_USUAL_RATE / settings.learning_rate, 1)
-    bound *= min(settings.iterations / _USUAL_ITERATIONS, 1)
     heaviest = np.minimum(LEVEL_TOPS / settings.x_max, 1) ** settings.alpha
-    shares = heaviest / np.maximum(heaviest, bound)
+    shares = heaviest / np.maximum(heaviest, settings.boost_bound)
     return np.ceil(settings.iterations * shares).astype(np.int64)
 
 

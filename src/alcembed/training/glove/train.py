@@ -39,10 +39,11 @@ METHOD = (
 )
 EVERY_CELL = "Every cell was visited in every iteration."
 THINNED = (
-    "Cells of low weight were visited in fewer iterations, with their weights raised to the same "
-    "total (thin_below = {thin_below:g})."
+    "Cells that weigh less than {bound:.2g} were visited in fewer iterations, with their weights "
+    "raised to the same total."
 )
-# Mapped cells count as memory in use, so their mapping is renewed after this many.
+# Mapped cells count as memory in use, even those that only lie near a visited one, so their
+# mapping is renewed after the tiles of this many.
 _CELLS_A_MAPPING = 32_000_000
 # Waking a thread for fewer cells than this takes longer than it saves.
 _CELLS_A_TASK = 4000
@@ -84,7 +85,7 @@ class GloveTrainer:
         sizes = np.diff(counts.tiles).sum(axis=(0, 1))
         self.visited_share = sizes @ self.schedule.visits / (sizes.sum() * settings.iterations)
         a_round = self.visited_share * sizes.sum() / self._groups
-        self._rounds_a_mapping = max(int(_CELLS_A_MAPPING / a_round), 1)
+        self._rounds_a_mapping = max(_CELLS_A_MAPPING * self._groups // sizes.sum(), 1)
         tasks = max(min(threads, self._groups, int(a_round / _CELLS_A_TASK)), 1)
         # The first groups have the most frequent words, so they are dealt out in turn.
         self._tasks = [np.arange(task, self._groups, tasks) for task in range(tasks)]
@@ -98,8 +99,8 @@ class GloveTrainer:
 
     @property
     def method(self) -> str:
-        visits = THINNED.format_map(dict(self._settings)) if self.visited_share < 1 else EVERY_CELL
-        return METHOD.format(visits=visits)
+        visits = THINNED if self.visited_share < 1 else EVERY_CELL
+        return METHOD.format(visits=visits.format(bound=self._settings.boost_bound))
 
     def _random_side(self, rng: np.random.Generator) -> Side:
         rows, dim = self._groups * self._group_rows, self._settings.dim

@@ -32,7 +32,7 @@ class _Shard(NamedTuple):
     used: NDArray[np.int64]
 
 
-class WordTable:
+class DistinctWords:
     def __init__(self) -> None:
         self._shards = [
             _Shard(np.zeros(16, np.int64), np.zeros(16, np.int64), np.array([0, 1]))

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 
+from alcembed.corpus.distinct_words import DistinctWords
 from alcembed.corpus.token_spans import split_block
-from alcembed.corpus.word_table import WordTable
 
 
 def contents(table):
@@ -19,7 +19,7 @@ def test_many_threads_count_and_number_words_of_any_length_exactly():
     words = [bytes(rng.choice([0, 255], n).tolist()) for n in rng.integers(1, 26, 8000)]
     words.append(b"a" * 100_000)
     blocks = [[words[n] for n in rng.integers(len(words), size=3000)] for _ in range(16)] + [words]
-    table = WordTable()
+    table = DistinctWords()
     with ThreadPoolExecutor(8) as pool:
         numbers = list(pool.map(table.add, [b" ".join(block) + b" " for block in blocks]))
     spelling, counts = contents(table)
@@ -35,6 +35,6 @@ def test_words_of_the_same_hash_stay_apart():
         if len(same := np.flatnonzero(np.diff(tokens["hash"]) == 0)):
             break
     first, second = (block[start : start + 7] for start in tokens["start"][same[0] : same[0] + 2])
-    table = WordTable()
+    table = DistinctWords()
     table.add(b" ".join([first, second, first, b""]))
     assert contents(table)[1] == {first: 2, second: 1}
