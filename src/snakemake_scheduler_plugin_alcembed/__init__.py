@@ -1,5 +1,5 @@
 """The scheduler `alcembed`, which Snakemake finds by the name of this package."""
 
-from alcembed.workflow.scheduler import Scheduler
+from alcembed.workflow.pacing import PacingScheduler as Scheduler
 
 __all__ = ["Scheduler"]

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 from alcembed.cli import build_app
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import read_record
+from alcembed.workflow.oversight.status import LastRun
 from alcembed.workflow.run_lock import RunLock
-from alcembed.workflow.status import LastRun
 from tests.support.workflow import TINY, jobs_left, results_digest, write_config
 
 

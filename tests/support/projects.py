@@ -9,7 +9,7 @@ from tests.support.dump_server import dump_server
 from tests.support.workflow import run, tiny_dump, write_tiny_project
 
 # What version 0.1.0 made of `write_tiny_project` and `tiny_dump`.
-RELEASED = Path(__file__).parents[1] / "workflow" / "released" / "0.1.0.tar.xz"
+RELEASED = Path(__file__).parents[1] / "workflow/reruns/released" / "0.1.0.tar.xz"
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ import yaml
 from alcembed.workflow.config import merged
 from alcembed.workflow.config_file import read_layers
 from alcembed.workflow.plan import Plan
-from alcembed.workflow.schedules import Schedules
+from alcembed.workflow.reruns.backlog import Backlog
 from tests.support.dump_xml import dump, page
 
 _SAMPLES = Path(find_spec("gensim").origin).parent / "test" / "test_data"
@@ -82,14 +82,14 @@ def write_tiny_project(folder):
         csv.writer(file).writerows([("number", "speech"), *enumerate(_made_up_lines(200, 2))])
 
 
-def schedules():
-    """Those of the project in the current folder."""
-    return Schedules(Plan(read_layers([], {})))
+def backlog():
+    """That of the project in the current folder."""
+    return Backlog(Plan(read_layers([], {})))
 
 
 def jobs_left():
     """What a run in the current folder would do, found without Snakemake."""
-    found = schedules()
+    found = backlog()
     jobs = {f"{name}/{step}" for name in found.plan.names for step in found[name].jobs()}
     return jobs | ({"index"} if found.is_index_due() else set())
 

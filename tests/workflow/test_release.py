@@ -9,11 +9,11 @@ from alcembed.model.fasttext_bin import export_bin
 from alcembed.model.folder import ModelFolder
 from alcembed.workflow import release as stage
 from alcembed.workflow.release import release
-from tests.support.workflow import jobs_left, results_digest, schedules
+from tests.support.workflow import backlog, jobs_left, results_digest
 
 
 def release_now(name):
-    schedules().write(name)
+    backlog().write(name)
     release(name)
 
 
@@ -52,6 +52,6 @@ def test_a_compressed_export_is_superseded_with_its_vectors(project):
 def test_the_bin_is_made_from_the_model_folder_alone(old_project):
     shutil.rmtree("work")
     model = ModelFolder.open(Path("results/mt"))
-    export_bin(model.path, schedules()["mt"].files.trained["fasttext"], Path("model.bin"))
+    export_bin(model.path, backlog()["mt"].files.trained["fasttext"], Path("model.bin"))
     theirs = load_facebook_vectors("model.bin")
     np.testing.assert_allclose(theirs[model.vocabulary.words], model.vectors, atol=1e-5)

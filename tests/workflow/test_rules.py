@@ -1,4 +1,4 @@
-"""Runs of the whole workflow. test_schedules.py has what each event makes a run do."""
+"""Runs of the whole workflow. reruns/test_backlog.py has what each event makes a run do."""
 
 import gzip
 import re
@@ -51,7 +51,7 @@ def test_snakemake_finds_nothing_to_do_in_a_copy(any_project):
     assert "Nothing to be done" in run(any_project)
 
 
-def test_snakemake_plans_the_jobs_of_the_schedule(project):
+def test_snakemake_plans_the_jobs_of_the_backlog(project):
     talks = {"models": ["fasttext", "glove"], "fasttext_bin": True}
     mt = {"tokenizer": "icu", "glove": {"engine": "reference"}}
     write_config(project, TINY, {"overrides": {"mt": mt}, "corpora": {"talks": talks}})

@@ -10,14 +10,15 @@ import typer
 from alcembed.cli.project import PANEL
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import remove
-from alcembed.workflow import layout, status, tidying
+from alcembed.workflow import layout
 from alcembed.workflow.config_file import parse_assignments, read_layers
-from alcembed.workflow.estimates import TABLE_SOURCE
-from alcembed.workflow.forecast import Forecast, megabytes_in, shortages, size_in_words
+from alcembed.workflow.oversight import status, tidying
+from alcembed.workflow.oversight.estimates import TABLE_SOURCE
+from alcembed.workflow.oversight.forecast import Forecast, megabytes_in, shortages, size_in_words
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.project import CONFIG_FILE
+from alcembed.workflow.reruns.backlog import Backlog
 from alcembed.workflow.run_lock import RunLock, live_run
-from alcembed.workflow.schedules import Schedules
 
 app = typer.Typer()
 
@@ -64,8 +65,8 @@ def _forecast_row(name: str, forecast: Forecast) -> list[str]:
 def show_plan(flags: Flags = None) -> None:
     """Estimate, offline, the download, disk, core-hours and memory of what is left to do."""
     plan, _ = _project(flags)
-    schedules = Schedules(plan)
-    left = {name: jobs for name in plan.names if (jobs := schedules[name].jobs())}
+    backlog = Backlog(plan)
+    left = {name: jobs for name in plan.names if (jobs := backlog[name].jobs())}
     if not left:
         print("Everything is finished. `alcembed status` has the grades.")
         return
@@ -91,14 +92,14 @@ def show_status(flags: Flags = None) -> None:
     holder, last = live_run(), status.LastRun.read()
     live = last if holder and last and last.started >= holder.started else None
     plan = Plan(live.config) if live and not flags else _project(flags)[0]
-    schedules = Schedules(plan)
+    backlog = Backlog(plan)
     rows = [
-        (live and status.live_row(live, name)) or status.resting_row(schedules[name], last)
+        (live and status.live_row(live, name)) or status.resting_row(backlog[name], last)
         for name in plan.names
     ]
     print(f"A run is alive: {holder}.\n" if holder else "No run is alive.\n")
     _print_table([*rows, *status.other_rows(plan.names)])
-    if any(schedules[row.name].outdated for row in rows if row.state == "finished"):
+    if any(backlog[row.name].outdated for row in rows if row.state == "finished"):
         print("\nFinished results stay as they are. `alcembed rebuild NAME` has one made again.")
 
 
@@ -114,15 +115,15 @@ def clean(
     plan, chosen = _project(names, takes_names=True)
     lock = RunLock()
     try:
-        _clean(Schedules(plan), chosen or plan.names, yes)
+        _clean(Backlog(plan), chosen or plan.names, yes)
     finally:
         lock.release()
 
 
-def _clean(schedules: Schedules, names: list[str], yes: bool) -> None:
-    spare = [path for name in names for path in tidying.spare_paths(schedules, name)]
+def _clean(backlog: Backlog, names: list[str], yes: bool) -> None:
+    spare = [path for name in names for path in tidying.spare_paths(backlog, name)]
     sizes = [megabytes_in(path) for path in spare]
-    if unfinished := [name for name in names if schedules[name].jobs()]:
+    if unfinished := [name for name in names if backlog[name].jobs()]:
         print(f"Not finished, and so left alone: {', '.join(unfinished)}.")
     former = [Path(layout.FORMER.format(name=name)) for name in names]
     if megabytes := sum(map(megabytes_in, former)):
@@ -134,7 +135,7 @@ def _clean(schedules: Schedules, names: list[str], yes: bool) -> None:
     rows = [[str(path), size_in_words(size)] for path, size in zip(spare, sizes, strict=True)]
     _print_table([*rows, ["total", size_in_words(sum(sizes))]], numbers=True)
     if yes or typer.confirm("Delete these?"):
-        schedules.keep_adopted()
+        backlog.keep_adopted()
         for path in spare:
             remove(path)
         print(f"Freed {size_in_words(sum(sizes))}.")
@@ -156,12 +157,12 @@ def rebuild(
         raise AlcembedError("Name the languages or corpora to make again, or `all`.")
     lock = RunLock()
     try:
-        before = Schedules(Plan(plan.raw))
+        before = Backlog(Plan(plan.raw))
         for name in chosen:
             tidying.ask_to_rebuild(before, name, stages or [])
     finally:
         lock.release()
-    after = Schedules(plan)
+    after = Backlog(plan)
     for name in chosen:
         jobs = after[name].jobs()
         print(f"{name}: the next run starts from {jobs[0]}." if jobs else f"{name}: nothing to do.")

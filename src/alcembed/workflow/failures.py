@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from alcembed.workflow.oversight.status import last_words
 from alcembed.workflow.slurm.submission import Submission
-from alcembed.workflow.status import last_words
 
 
 def describe_failures(jobs: list[Any], submissions: Mapping[Any, Submission]) -> str:

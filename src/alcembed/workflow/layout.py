@@ -21,7 +21,7 @@ TRAINED = WORK + "/{kind}"
 TRANSFORM = WORK + "/{kind}_transform.npz"
 BENCHMARKS = WORK + "/benchmarks"
 WORK_STAMPS = WORK + "/made_from"
-SCHEDULE = WORK + "/schedule.json"
+AGENDA = WORK + "/agenda.json"
 RELEASED = WORK + "/released"
 # Copies of the published corpus's records, for the stages that read them.
 KEPT_TEXT_RECORD = WORK + "/published/text.json"

@@ -13,13 +13,13 @@ from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
 from alcembed.workflow import layout, software
 from alcembed.workflow.config_file import read_layers
-from alcembed.workflow.estimates import Estimate
 from alcembed.workflow.execution import Execution, config_of_run
-from alcembed.workflow.forecast import Forecast, require_room
+from alcembed.workflow.oversight.estimates import Estimate
+from alcembed.workflow.oversight.forecast import Forecast, require_room
+from alcembed.workflow.oversight.status import LastRun
 from alcembed.workflow.plan import Plan
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
-from alcembed.workflow.status import LastRun
 from alcembed.workflow.targets import Targets
 from alcembed.workflow.todo import Todo
 

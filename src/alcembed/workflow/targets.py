@@ -28,9 +28,9 @@ class Targets:
         return self.released(name) + (model_bin if "export_bin" in self._todo[name].due else [])
 
     def tokens(self, name: str) -> list[str]:
-        schedule, path = self._todo[name], self._plan[name].path
-        if not (schedule.has_new_tokens and schedule.has_models_of_other_tokens):
-            is_due = "release_tokens" in schedule.due
+        agenda, path = self._todo[name], self._plan[name].path
+        if not (agenda.has_new_tokens and agenda.has_models_of_other_tokens):
+            is_due = "release_tokens" in agenda.due
             return [str(path(layout.TOKENS) if is_due else stored_as(path(layout.TOKENS)))]
         in_work = path(layout.WORK_TOKENS)
         self._todo.tell(f"{name}: the new tokens stay in {in_work} until their models are made.")

@@ -1,4 +1,4 @@
-"""The schedules, in Snakemake's terms.
+"""The backlog, in Snakemake's terms.
 
 Snakemake's own reasons to run a job are time stamps and its notes in .snakemake/. Neither may
 matter here. So a job that is not due has no inputs, and one that is due is forced.
@@ -17,10 +17,10 @@ from alcembed.runtime.files import remove
 from alcembed.runtime.progress import log
 from alcembed.workflow import layout
 from alcembed.workflow.execution import Execution
-from alcembed.workflow.inventory import outputs_of, stamp_path
 from alcembed.workflow.plan import Plan
-from alcembed.workflow.schedule import ORDER, Schedule
-from alcembed.workflow.schedules import Schedules, WrittenSchedules
+from alcembed.workflow.reruns.agenda import ORDER, Agenda
+from alcembed.workflow.reruns.backlog import Backlog, WrittenBacklog
+from alcembed.workflow.reruns.inventory import outputs_of, stamp_path
 from alcembed.workflow.sources import Source
 
 # A path with wildcards, or a function of the wildcards that gives one or more paths.
@@ -61,18 +61,18 @@ class Todo:
         return steps.union(*(_ALSO_FORCED.get(step, []) for step in steps))
 
     @cached_property
-    def schedules(self) -> Schedules:
+    def backlog(self) -> Backlog:
         if not self._workflow.is_main_process:
-            return WrittenSchedules(self._plan)
-        schedules = Schedules(self._plan, self._forced)
+            return WrittenBacklog(self._plan)
+        backlog = Backlog(self._plan, self._forced)
         if self._is_executing and not self._workflow.dryrun:
             self._execution.take_over()
-            schedules.keep_adopted()
-        return schedules
+            backlog.keep_adopted()
+        return backlog
 
-    def __getitem__(self, name: str) -> Schedule:
+    def __getitem__(self, name: str) -> Agenda:
         with _ending_on_error():
-            return self.schedules[name]
+            return self.backlog[name]
 
     def inputs(self, step: str, **named: Input) -> dict[str, Callable[[Any], list[str]]]:
         """The `input` of the rule that makes a step, such as `fit_transform.{kind}`."""
@@ -90,15 +90,15 @@ class Todo:
 
     def _claim(self, name: str, step: str) -> bool:
         """Whether the job is due. Snakemake asks only about those that another job needs."""
-        schedule, source = self[name], self._plan[name]
+        agenda, source = self[name], self._plan[name]
         outputs = outputs_of(source, step)
-        if step not in schedule.due:
+        if step not in agenda.due:
             self._finished_outputs.update(map(str, outputs))
             return False
-        if step in schedule.refusals:
+        if step in agenda.refusals:
             with _ending_on_error():
-                raise AlcembedError(schedule.refusal(step))
-        if reason := schedule.reasons.pop(step, None):
+                raise AlcembedError(agenda.refusal(step))
+        if reason := agenda.reasons.pop(step, None):
             self.tell(f"{name}: {step} runs again, because {reason}.")
         if step == "tokenize":
             outputs.append(source.path(layout.TOKENIZER_MODEL))
@@ -116,7 +116,7 @@ class Todo:
     def index_inputs(self, pattern: str) -> Callable[[Any], list[str]]:
         def given(wildcards: Any) -> list[str]:
             with _ending_on_error():
-                is_due = self.schedules.is_index_due()
+                is_due = self.backlog.is_index_due()
             rules, files = self._asked
             if not (is_due or "index" in rules or Path(layout.INDEX) in files):
                 self._finished_outputs.add(layout.INDEX)
@@ -137,7 +137,7 @@ class Todo:
         return arguments
 
     def index_stamp(self, wildcards: Any) -> list[str]:
-        return [layout.INDEX_STAMP, self.schedules.index().model_dump_json()]
+        return [layout.INDEX_STAMP, self.backlog.index().model_dump_json()]
 
     def begin(self, jobs: list[Any]) -> None:
         """Before the first of a real run's jobs."""
@@ -147,14 +147,14 @@ class Todo:
                     f"Snakemake would make {job.output[0]} again, which is up to date. Leave "
                     "`rerun-triggers` and `ignore-incomplete` as profiles/default has them."
                 )
-        for name in self.schedules.inventories:
-            self.schedules.write(name)
+        for name in self.backlog.inventories:
+            self.backlog.write(name)
 
     def end(self) -> None:
         """A second name of the published tokens would keep their space if they are deleted."""
-        for name in self.schedules.inventories:
+        for name in self.backlog.inventories:
             own, published = map(self._plan[name].path, (layout.WORK_TOKENS, layout.TOKENS))
-            if own.exists() and published.exists() and self.schedules.are_tokens_published(name):
+            if own.exists() and published.exists() and self.backlog.are_tokens_published(name):
                 remove(own)
 
 

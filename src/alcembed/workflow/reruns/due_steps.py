@@ -7,34 +7,35 @@ from alcembed.model.result_names import export_names
 from alcembed.runtime.compressed import stored_as
 from alcembed.runtime.files import read_record
 from alcembed.settings import Kind
-from alcembed.workflow import inputs, layout
-from alcembed.workflow.choice import REPEATABLE, Choice
-from alcembed.workflow.inventory import Inventory
-from alcembed.workflow.schedule import Files, Schedule
-from alcembed.workflow.stages import fitting, training
+from alcembed.workflow import layout
+from alcembed.workflow.reruns import inputs
+from alcembed.workflow.reruns.agenda import Agenda, Files
+from alcembed.workflow.reruns.choice import REPEATABLE, Choice
+from alcembed.workflow.reruns.inventory import Inventory
+from alcembed.workflow.reruns.stages import fitting, training
 
 
-def make_schedule(
+def make_agenda(
     inventory: Inventory,
     checksums: inputs.Checksums,
     forced: Collection[str] = (),
-    base: Schedule | None = None,
-) -> Schedule:
-    """`base` is the schedule of the source whose tokens a run of a sweep uses."""
+    base: Agenda | None = None,
+) -> Agenda:
+    """`base` is the agenda of the source whose tokens a run of a sweep uses."""
     choice = Choice(inventory, checksums, forced, base.recipes["tokenize"] if base else None)
-    schedule = _Scheduling(inventory, choice, {*forced}, base).schedule()
-    stuck = schedule.refusals.intersection(schedule.jobs(["encode"] if base else ["release"]))
-    if stuck and all(training(kind) in choice.new for kind in schedule.models):
+    agenda = _Drafting(inventory, choice, {*forced}, base).agenda()
+    stuck = agenda.refusals.intersection(agenda.jobs(["encode"] if base else ["release"]))
+    if stuck and all(training(kind) in choice.new for kind in agenda.models):
         # No vectors depend on the earlier output, so today's may take its place.
-        inventory.rejected |= {schedule.recipes[step].id for step in stuck}
-        schedule = make_schedule(inventory, checksums, forced, base)
-        schedule.reasons |= dict.fromkeys(stuck, "its output is gone")
-    return schedule
+        inventory.rejected |= {agenda.recipes[step].id for step in stuck}
+        agenda = make_agenda(inventory, checksums, forced, base)
+        agenda.reasons |= dict.fromkeys(stuck, "its output is gone")
+    return agenda
 
 
-class _Scheduling:
+class _Drafting:
     def __init__(
-        self, inventory: Inventory, choice: Choice, forced: set[str], base: Schedule | None
+        self, inventory: Inventory, choice: Choice, forced: set[str], base: Agenda | None
     ) -> None:
         self._inventory, self._choice, self._forced = inventory, choice, forced
         self._source = source = inventory.source
@@ -61,12 +62,12 @@ class _Scheduling:
         model = self._inventory.models.get(kind)
         return bool(model and model.has(self._recipes[step]))
 
-    def schedule(self) -> Schedule:
+    def agenda(self) -> Agenda:
         source, choice, dump = self._source, self._choice, self._dump()
         files = self._files(dump)
         due = self._due(files)
         tokens = self._recipes["tokenize"].id
-        return Schedule(
+        return Agenda(
             name=source.name,
             database=source.database,
             recipes=self._recipes,

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from alcembed.runtime.files import Record, read_record
 from alcembed.workflow import layout
-from alcembed.workflow.inventory import UNREADABLE, read_stored, write_stored
+from alcembed.workflow.reruns.agenda import Agenda
+from alcembed.workflow.reruns.inventory import UNREADABLE, read_stored, write_stored
 from alcembed.workflow.run_lock import STATE
-from alcembed.workflow.schedule import Schedule
 
 _LAST_RUN = STATE / "last_run.json"
 _PROGRESS = re.compile(r": (\d+%), .*/s, (.+) left$", re.MULTILINE)
@@ -94,18 +94,18 @@ def _progress(job: str, ending: str) -> str:
     return f"{job} {share}, {left} left" if share not in ("", "100%") else job
 
 
-def resting_row(schedule: Schedule, run: LastRun | None) -> Row:
-    name, jobs = schedule.name, schedule.jobs()
-    if refused := schedule.refusals.intersection(jobs):
+def resting_row(agenda: Agenda, run: LastRun | None) -> Row:
+    name, jobs = agenda.name, agenda.jobs()
+    if refused := agenda.refusals.intersection(jobs):
         detail = f"the output of {min(refused, key=jobs.index)} is gone; see `alcembed rebuild`"
         return Row(name, "blocked", detail)
     if jobs and run and (failure := _failure(run.endings(name))):
         return Row(name, "failed", failure)
     if jobs:
-        reasons = [f"{s}: {schedule.reasons[s]}" for s in jobs if s in schedule.reasons]
+        reasons = [f"{s}: {agenda.reasons[s]}" for s in jobs if s in agenda.reasons]
         return Row(name, "to do", "; ".join([f"{len(jobs)} job(s), from {jobs[0]}", *reasons]))
-    if schedule.outdated:
-        newer = f"newer code would give another result, from {schedule.outdated[0]} on"
+    if agenda.outdated:
+        newer = f"newer code would give another result, from {agenda.outdated[0]} on"
         return Row(name, "finished", f"{grade_of(name)}; {newer}")
     return Row(name, "finished", grade_of(name))
 

@@ -12,7 +12,7 @@ from snakemake.scheduling import greedy
 from alcembed.workflow.scratch import ROOM_BESIDE_LARGEST_MB
 
 
-class Scheduler(greedy.Scheduler):
+class PacingScheduler(greedy.Scheduler):
     dag: Any
 
     def __post_init__(self) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from alcembed.workflow import inputs
-from alcembed.workflow.inventory import KINDS, Inventory
-from alcembed.workflow.recipes import Recipe
-from alcembed.workflow.stages import fitting, stage_of, training
+from alcembed.workflow.reruns import inputs
+from alcembed.workflow.reruns.inventory import KINDS, Inventory
+from alcembed.workflow.reruns.recipes import Recipe
+from alcembed.workflow.reruns.stages import fitting, stage_of, training
 
 # These give the same output each time, so a recipe of theirs stands even if its files are gone.
 REPEATABLE = ("extract", "collect", "tokenize", "encode")

@@ -10,10 +10,10 @@ from typing import Self
 from alcembed.errors import AlcembedError
 from alcembed.workflow import layout
 from alcembed.workflow.costs import COSTS, MILLION, matrix_mb
-from alcembed.workflow.estimates import Estimate
+from alcembed.workflow.oversight.estimates import Estimate
 from alcembed.workflow.plan import Plan
+from alcembed.workflow.reruns.stages import stage_of, training
 from alcembed.workflow.scratch import SCRATCH, most_at_once, scratch_home
-from alcembed.workflow.stages import stage_of, training
 
 # A number takes about this many times as many bytes in a text export as in an array.
 _TEXT_PER_ARRAY_BYTE = 2.4

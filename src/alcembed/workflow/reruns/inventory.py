@@ -10,10 +10,11 @@ from pydantic import BaseModel
 
 from alcembed.runtime.files import Record, is_whole, read_record, write_file
 from alcembed.settings import Kind
-from alcembed.workflow import earlier_release, layout
-from alcembed.workflow.recipes import Recipe
+from alcembed.workflow import layout
+from alcembed.workflow.reruns import earlier_release
+from alcembed.workflow.reruns.recipes import Recipe
+from alcembed.workflow.reruns.stages import stage_of
 from alcembed.workflow.sources import Source
-from alcembed.workflow.stages import stage_of
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 UNREADABLE = (OSError, ValueError, KeyError, TypeError)

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from alcembed.runtime.files import read_record, write_record
-from alcembed.workflow import stages
 from alcembed.workflow.config import CorpusSettings, WikipediaSettings
-from alcembed.workflow.inputs import Checksums
-from alcembed.workflow.recipes import flattened
-from tests.support.workflow import TINY, jobs_left, schedules, tiny_dump, write_config
+from alcembed.workflow.reruns import stages
+from alcembed.workflow.reruns.inputs import Checksums
+from alcembed.workflow.reruns.recipes import flattened
+from tests.support.workflow import TINY, backlog, jobs_left, tiny_dump, write_config
 
 VALIDATE = {"validate", "report"}
 FIT_FASTTEXT = {"fit_transform.fasttext", "release"} | VALIDATE
@@ -152,7 +152,7 @@ def test_without_work_a_change_starts_from_results(any_project, settings, expect
 
 
 def test_an_input_swapped_for_an_older_one_of_its_size_is_noticed(any_project, monkeypatch):
-    monkeypatch.setattr("alcembed.workflow.inputs._TIME_RESOLUTION_SECONDS", -1)
+    monkeypatch.setattr("alcembed.workflow.reruns.inputs._TIME_RESOLUTION_SECONDS", -1)
     os.utime(TALKS, (5, 5))
     assert jobs_left() == set()
     TALKS.write_bytes(TALKS.read_bytes().replace(b"a", b"o"))
@@ -162,11 +162,11 @@ def test_an_input_swapped_for_an_older_one_of_its_size_is_noticed(any_project, m
 
 def test_an_unchanged_input_is_read_once(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("alcembed.workflow.inputs._TIME_RESOLUTION_SECONDS", -1)
+    monkeypatch.setattr("alcembed.workflow.reruns.inputs._TIME_RESOLUTION_SECONDS", -1)
     (file := Path("input")).write_text("text")
     checksum = (first := Checksums()).of(file)
     first.save()
-    monkeypatch.setattr("alcembed.workflow.inputs.sha256_of", None)
+    monkeypatch.setattr("alcembed.workflow.reruns.inputs.sha256_of", None)
     assert Checksums().of(file) == checksum
 
 
@@ -181,7 +181,7 @@ def test_a_kind_of_file_that_only_newer_code_reads_is_no_change(old_project):
 
 
 def test_a_file_that_only_older_code_read_is_no_change(old_project, monkeypatch):
-    monkeypatch.setattr("alcembed.workflow.inputs.files_read", lambda paths: [])
+    monkeypatch.setattr("alcembed.workflow.reruns.inputs.files_read", lambda paths: [])
     assert jobs_left() == set()
     TALKS.write_text("speech\nOther.")
     assert jobs_left() == jobs(talks=COLLECT)
@@ -223,7 +223,7 @@ def test_a_newer_dump_is_noticed_and_an_older_is_not(any_project):
 def test_latest_stays_the_recorded_date_when_its_text_is_needed_again(project):
     delete("work")
     change(mt={"tokenizer": "icu"})
-    assert schedules()["mt"].files.manifest.name == f"manifest.{dump_date()}.json"
+    assert backlog()["mt"].files.manifest.name == f"manifest.{dump_date()}.json"
 
 
 def raise_revisions(monkeypatch, *names):
@@ -233,10 +233,10 @@ def raise_revisions(monkeypatch, *names):
 
 
 def test_an_upgrade_runs_nothing_and_is_known(project, monkeypatch):
-    assert schedules()["mt"].outdated == []
+    assert backlog()["mt"].outdated == []
     raise_revisions(monkeypatch, "tokenize", "train_glove")
     assert jobs_left() == set()
-    assert schedules()["mt"].outdated == ["tokenize", "train_glove"]
+    assert backlog()["mt"].outdated == ["tokenize", "train_glove"]
 
 
 def rewrite_glove_recipe(edit):
@@ -258,7 +258,7 @@ def rewrite_glove_recipe(edit):
 def test_settings_of_another_release_run_nothing(project, edit, outdated):
     rewrite_glove_recipe(edit)
     assert jobs_left() == set()
-    assert schedules()["mt"].outdated == outdated
+    assert backlog()["mt"].outdated == outdated
 
 
 FIRST_DEFAULTS = {
@@ -277,7 +277,7 @@ def test_each_default_of_the_first_release_is_todays_or_else_in_the_table():
 
 
 def test_the_first_releases_corpus_keeps_the_settings_that_it_had(old_project):
-    found = schedules()
+    found = backlog()
     assert {"tokenize", "encode"} <= {*found["mt"].outdated}
     assert found.plan["mt"].settings.unseen.share == 0
 
@@ -285,18 +285,18 @@ def test_the_first_releases_corpus_keeps_the_settings_that_it_had(old_project):
 def test_vectors_are_never_trained_again_only_because_their_corpus_is_gone(old_project):
     delete("work", "results/talks/talks_ppfinal.txt")
     change(talks={"validation": {"neighbors": 3}})
-    talks = schedules()["talks"]
+    talks = backlog()["talks"]
     assert "train_glove" not in talks.jobs()
     assert talks.refusals & {*talks.jobs()} == {"collect", "tokenize"}
 
     change(talks={"min_count": 4})
     assert jobs_left() == jobs(talks=COLLECT)
-    assert not schedules()["talks"].refusals
+    assert not backlog()["talks"].refusals
 
 
 def test_a_column_that_the_first_release_did_not_record_is_watched_after_one_run(old_project):
     delete(".snakemake", "work")
-    schedules().keep_adopted()
+    backlog().keep_adopted()
     assert jobs_left() == set()
     change(talks={"text_column": "number"})
     assert jobs_left() == jobs(talks=COLLECT)

@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from alcembed.runtime.files import read_record
-from alcembed.workflow import earlier_release as earlier
 from alcembed.workflow import layout
-from alcembed.workflow.inputs import Checksums, dump_date, score_files
-from alcembed.workflow.inventory import (
+from alcembed.workflow.reruns import earlier_release as earlier
+from alcembed.workflow.reruns.inputs import Checksums, dump_date, score_files
+from alcembed.workflow.reruns.inventory import (
     KINDS,
     UNREADABLE,
     Inventory,
@@ -15,7 +15,7 @@ from alcembed.workflow.inventory import (
     stamp_path,
     write_stored,
 )
-from alcembed.workflow.recipes import Recipe
+from alcembed.workflow.reruns.recipes import Recipe
 from alcembed.workflow.sources import Source
 
 

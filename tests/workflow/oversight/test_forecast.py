@@ -8,10 +8,10 @@ from alcembed.dumps.extract import extract
 from alcembed.errors import AlcembedError
 from alcembed.languages import LANGUAGES
 from alcembed.workflow.costs import COSTS
-from alcembed.workflow.estimates import Estimate
-from alcembed.workflow.forecast import Forecast, require_room
+from alcembed.workflow.oversight.estimates import Estimate
+from alcembed.workflow.oversight.forecast import Forecast, require_room
 from alcembed.workflow.plan import Plan
-from alcembed.workflow.schedules import Schedules
+from alcembed.workflow.reruns.backlog import Backlog
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +20,8 @@ def folder(tmp_path, monkeypatch):
 
 
 def forecasts(plan):
-    schedules = Schedules(plan)
-    return [Forecast.of(plan, name, schedules[name].jobs()) for name in plan.names]
+    backlog = Backlog(plan)
+    return [Forecast.of(plan, name, backlog[name].jobs()) for name in plan.names]
 
 
 def test_every_language_has_its_own_size_and_scratch_stays_far_below_their_sum():

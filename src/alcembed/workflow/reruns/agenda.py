@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from alcembed.settings import Kind
 from alcembed.workflow import layout
-from alcembed.workflow.inventory import PublishedCorpus
-from alcembed.workflow.recipes import Recipe
-from alcembed.workflow.stages import fitting, training
+from alcembed.workflow.reruns.inventory import PublishedCorpus
+from alcembed.workflow.reruns.recipes import Recipe
+from alcembed.workflow.reruns.stages import fitting, training
 
 # The steps in the order of the work, with one of the two for the text.
 ORDER = (
@@ -38,7 +38,7 @@ class Files(BaseModel):
     transform: dict[Kind, Path]
 
 
-class Schedule(BaseModel):
+class Agenda(BaseModel):
     """A step is `due` if its output is missing or stale. It runs only if another needs it.
 
     `needs` has the steps that each one reads from, and `reasons` says why a result is made again.
@@ -65,7 +65,7 @@ class Schedule(BaseModel):
 
     @classmethod
     def read(cls, name: str) -> Self:
-        return cls.model_validate_json(Path(layout.SCHEDULE.format(name=name)).read_bytes())
+        return cls.model_validate_json(Path(layout.AGENDA.format(name=name)).read_bytes())
 
     def jobs(self, wanted: Iterable[str] = ("report", "release", "export_bin")) -> list[str]:
         """The steps that a run takes to have `wanted`, by default all but the sweep."""

@@ -31,7 +31,7 @@ STAGES = {
     "fit_transform": Stage(2, ("alc",)),
     "validate": Stage(2, ("validation",)),
     "report": Stage(2),
-    "compare_min_counts": Stage(1, ("unseen", "models", "fasttext", "glove", "alc", "validation")),
+    "compare_min_counts": Stage(2, ("unseen", "models", "fasttext", "glove", "alc", "validation")),
     "index": Stage(2),
 }
 

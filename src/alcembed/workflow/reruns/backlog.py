@@ -1,23 +1,24 @@
-"""The schedules of a project's sources, each decided when it is first asked for."""
+"""The agendas of a project's sources, each decided when it is first asked for."""
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
 from alcembed.runtime.files import write_record
-from alcembed.workflow import earlier_release, layout
-from alcembed.workflow.adoption import keep_adopted, take_inventory
-from alcembed.workflow.choice import REPEATABLE
-from alcembed.workflow.inputs import Checksums
-from alcembed.workflow.inventory import Inventory, PublishedCorpus, read_stored, write_stored
+from alcembed.workflow import layout
 from alcembed.workflow.plan import Plan
-from alcembed.workflow.recipes import Recipe
-from alcembed.workflow.schedule import Schedule
-from alcembed.workflow.scheduling import make_schedule
+from alcembed.workflow.reruns import earlier_release
+from alcembed.workflow.reruns.adoption import keep_adopted, take_inventory
+from alcembed.workflow.reruns.agenda import Agenda
+from alcembed.workflow.reruns.choice import REPEATABLE
+from alcembed.workflow.reruns.due_steps import make_agenda
+from alcembed.workflow.reruns.inputs import Checksums
+from alcembed.workflow.reruns.inventory import Inventory, PublishedCorpus, read_stored, write_stored
+from alcembed.workflow.reruns.recipes import Recipe
 from alcembed.workflow.sources import Source
 
 
-class Schedules:
+class Backlog:
     """`forced` gives the steps of a source that the user wants made again, whatever their state."""
 
     def __init__(
@@ -26,31 +27,31 @@ class Schedules:
         self.plan, self._forced = plan, forced
         self.checksums = Checksums()
         self.inventories: dict[str, Inventory] = {}
-        self._schedules: dict[str, Schedule] = {}
+        self._agendas: dict[str, Agenda] = {}
 
-    def __getitem__(self, name: str) -> Schedule:
-        if name not in self._schedules:
+    def __getitem__(self, name: str) -> Agenda:
+        if name not in self._agendas:
             base = self.plan[name].base
             if base != name:
                 self[base]  # its kept settings hold for its sweep as well
-            self._schedules[name] = schedule = self._decide(name)
+            self._agendas[name] = agenda = self._decide(name)
             if base == name:
-                self._keep_settings(schedule)
-        return self._schedules[name]
+                self._keep_settings(agenda)
+        return self._agendas[name]
 
-    def _decide(self, name: str) -> Schedule:
+    def _decide(self, name: str) -> Agenda:
         source = self.plan[name]
         self.inventories[name] = inventory = take_inventory(source, self.checksums)
         base = self[source.base] if source.base != name else None
-        schedule = make_schedule(inventory, self.checksums, self._forced(source), base)
+        agenda = make_agenda(inventory, self.checksums, self._forced(source), base)
         self.checksums.save()
-        return schedule
+        return agenda
 
-    def _keep_settings(self, schedule: Schedule) -> None:
+    def _keep_settings(self, agenda: Agenda) -> None:
         """A step whose files are gone is repeated as it was, even if a default has changed."""
-        source = self.plan[schedule.name]
-        for step in schedule.recipes.keys() & REPEATABLE:
-            recipe = schedule.recipes[step]
+        source = self.plan[agenda.name]
+        for step in agenda.recipes.keys() & REPEATABLE:
+            recipe = agenda.recipes[step]
             for key in recipe.differences(source)[1]:
                 self.plan.keep(source.name, key, recipe.in_todays_terms(source)[key])
 
@@ -81,19 +82,19 @@ class Schedules:
         return bool(corpus and corpus.recipes[1].id == self[name].recipes["tokenize"].id)
 
     def write(self, name: str) -> None:
-        """Leave the schedule for the jobs, with the records that only results/ may still have."""
-        schedule, source = self[name], self.plan[name]
-        write_stored(source.path(layout.SCHEDULE), schedule)
-        if schedule.corpus:
-            write_record(source.path(layout.KEPT_TEXT_RECORD), schedule.corpus.text)
-            write_record(source.path(layout.KEPT_TOKENS_RECORD), schedule.corpus.tokenizer)
+        """Leave the agenda for the jobs, with the records that only results/ may still have."""
+        agenda, source = self[name], self.plan[name]
+        write_stored(source.path(layout.AGENDA), agenda)
+        if agenda.corpus:
+            write_record(source.path(layout.KEPT_TEXT_RECORD), agenda.corpus.text)
+            write_record(source.path(layout.KEPT_TOKENS_RECORD), agenda.corpus.tokenizer)
 
 
-class WrittenSchedules(Schedules):
+class WrittenBacklog(Backlog):
     """In a cluster job, what its run decided, whatever has happened to the files since."""
 
-    def _decide(self, name: str) -> Schedule:
-        return Schedule.read(name)
+    def _decide(self, name: str) -> Agenda:
+        return Agenda.read(name)
 
     def is_index_due(self) -> bool:
         return True

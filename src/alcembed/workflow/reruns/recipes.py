@@ -10,8 +10,8 @@ from pydantic_core import to_jsonable_python
 
 from alcembed.runtime.files import Record
 from alcembed.settings import Settings
+from alcembed.workflow.reruns.stages import BEFORE, STAGES, stage_of
 from alcembed.workflow.sources import Source
-from alcembed.workflow.stages import BEFORE, STAGES, stage_of
 
 
 class Recipe(BaseModel, frozen=True):

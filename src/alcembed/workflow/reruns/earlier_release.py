@@ -9,9 +9,9 @@ from pathlib import Path
 
 from alcembed.runtime.files import Record, read_record
 from alcembed.workflow import layout
-from alcembed.workflow.recipes import Recipe, flattened
+from alcembed.workflow.reruns.recipes import Recipe, flattened
+from alcembed.workflow.reruns.stages import BEFORE, fitting, training
 from alcembed.workflow.sources import Source
-from alcembed.workflow.stages import BEFORE, fitting, training
 
 _SUFFIXES = ".txt .md .csv .tsv .tab .xlsx .xlsm .xls .ods .parquet .jsonl .ndjson .json"
 

@@ -13,7 +13,7 @@ from alcembed.dumps.dump_files import dump_files
 from alcembed.runtime.files import Record, read_record, sha256_of, write_record
 from alcembed.workflow import layout
 from alcembed.workflow.plan import input_files
-from alcembed.workflow.recipes import Recipe
+from alcembed.workflow.reruns.recipes import Recipe
 from alcembed.workflow.run_lock import STATE
 from alcembed.workflow.sources import Source
 

@@ -1,0 +1,1 @@
+"""Looking ahead at a run, watching it, and tidying up after it."""

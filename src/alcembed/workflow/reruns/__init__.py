@@ -1,0 +1,1 @@
+"""What each output was made from, and so which steps a run has to take."""
