@@ -4,19 +4,19 @@
 from snakemake.utils import min_version
 
 from alcembed.workflow import layout
-from alcembed.workflow.plan import option
+from alcembed.workflow.roster import option
 from alcembed.workflow.run import Run
 
 min_version("9.27")
 
 this_run = Run(workflow)
-plan, sizing = this_run.plan, this_run.sizing
+roster, sizing = this_run.roster, this_run.sizing
 todo, targets = this_run.todo, this_run.targets
 shell.prefix(this_run.shell_prefix)
 
 
 wildcard_constraints:
-    name=plan.matching(lambda source: True, sweeps=True),
+    name=roster.matching(lambda source: True, sweeps=True),
     kind="fasttext|glove",
     db="[^/]+",
     dump="latest|[0-9-]+",
@@ -25,21 +25,21 @@ wildcard_constraints:
 rule all:
     """The vectors and matrices of every language and corpus, each with its report."""
     input:
-        lambda w: plan.for_each(targets.vectors),
-        expand([layout.VALIDATION, layout.REPORT], name=plan.names),
+        lambda w: roster.for_each(targets.vectors),
+        expand([layout.VALIDATION, layout.REPORT], name=roster.names),
         layout.INDEX,
 
 
 rule vectors:
     """The vectors and matrices, without validation."""
     input:
-        lambda w: plan.for_each(targets.vectors),
+        lambda w: roster.for_each(targets.vectors),
 
 
 rule tokens:
     """The tokenised corpora."""
     input:
-        lambda w: plan.for_each(targets.tokens),
+        lambda w: roster.for_each(targets.tokens),
 
 
 include: "rules/download.smk"

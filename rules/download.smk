@@ -1,8 +1,8 @@
 # Needs the internet. Makes each dump's manifest, its parts (temporary), and Stanza's model.
 
-ON_SUBMIT_HOST = plan.config.cluster.download_on == "submit_host"
-ORIGIN = lambda w: plan.config.download.origin
-CONTACT = lambda w: option("--contact", plan.config.download.contact)
+ON_SUBMIT_HOST = roster.config.cluster.download_on == "submit_host"
+ORIGIN = lambda w: roster.config.download.origin
+CONTACT = lambda w: option("--contact", roster.config.download.contact)
 
 
 rule resolve_dump:
@@ -17,7 +17,7 @@ rule resolve_dump:
         **sizing.resources("light"),
         connections=1,
     params:
-        database=lambda w: plan[w.name].database,
+        database=lambda w: roster[w.name].database,
         origin=ORIGIN,
         contact=CONTACT,
     shell:
@@ -33,7 +33,11 @@ rule resolve_dump:
 rule refresh:
     """Look for newer dumps where `dump` is `latest`. The next run retrains those that have one."""
     input:
-        [layout.REFRESHED.format(name=name) for name in plan.names if plan[name].dump == "latest"],
+        [
+            layout.REFRESHED.format(name=name)
+            for name in roster.names
+            if roster[name].dump == "latest"
+        ],
 
 
 # The manifest is not declared, so that it outlives a failure, and an equal one re-runs nothing.
@@ -49,7 +53,7 @@ rule refresh_dump:
         **sizing.resources("light"),
         connections=1,
     params:
-        database=lambda w: plan[w.name].database,
+        database=lambda w: roster[w.name].database,
         manifest=lambda w: layout.MANIFEST.format(name=w.name, dump="latest"),
         origin=ORIGIN,
         contact=CONTACT,
@@ -85,7 +89,7 @@ rule download:
     params:
         origin=ORIGIN,
         contact=CONTACT,
-        mirror=lambda w: option("--mirror", plan.config.download.mirror),
+        mirror=lambda w: option("--mirror", roster.config.download.mirror),
         resume=layout.resume("download", in_scratch=True),
     shell:
         """
@@ -108,7 +112,7 @@ rule fetch_tokenizer:
     resources:
         **sizing.resources("download"),
     params:
-        settings=lambda w: plan[w.name].tokenizer.model_dump_json(),
+        settings=lambda w: roster[w.name].tokenizer.model_dump_json(),
     shell:
         """
         job {log:q} alcembed fetch_tokenizer \

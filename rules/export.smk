@@ -21,7 +21,7 @@ rule fit_transform:
         **sizing.resources("fit_transform"),
     params:
         made=todo.stamp("fit_transform.{kind}"),
-        settings=lambda w: plan.json(w.name, "alc"),
+        settings=lambda w: roster.json(w.name, "alc"),
     shell:
         """
         stamp {params.made:q}

@@ -6,7 +6,7 @@ from pathlib import Path
 rule sweep:
     """A comparison of `validation.sweep_min_counts` for every language and corpus."""
     input:
-        expand(layout.SWEEP_PAGE, name=plan.names),
+        expand(layout.SWEEP_PAGE, name=roster.names),
 
 
 rule compare_min_counts:
@@ -33,9 +33,9 @@ rule compare_min_counts:
         **sizing.resources("compare_min_counts"),
     params:
         made=todo.stamp("compare_min_counts"),
-        settings=lambda w: plan.json(w.name, "validation"),
+        settings=lambda w: roster.json(w.name, "validation"),
         tokens_record=lambda w: todo[w.name].files.tokens_record,
-        kinds=lambda w: option("--kind", list(plan[w.name].settings.models)),
+        kinds=lambda w: option("--kind", list(roster[w.name].settings.models)),
         runs=lambda w, input: [Path(encoded).parent for encoded in input.encoded],
     shell:
         """

@@ -10,7 +10,7 @@ rule extract:
     input:
         **todo.inputs(
             "extract",
-            dump=lambda w: plan.dump(w.name),
+            dump=lambda w: roster.dump(w.name),
         ),
     output:
         text=layout.TEXT,
@@ -20,7 +20,7 @@ rule extract:
     benchmark:
         layout.benchmark("extract")
     wildcard_constraints:
-        name=plan.matching(lambda source: source.is_wikipedia),
+        name=roster.matching(lambda source: source.is_wikipedia),
     # It frees the disk of a dump before the next one arrives.
     priority: 1
     conda:
@@ -50,7 +50,7 @@ rule collect:
     input:
         **todo.inputs(
             "collect",
-            files=lambda w: plan[w.name].files,
+            files=lambda w: roster[w.name].files,
         ),
     output:
         text=layout.TEXT,
@@ -60,14 +60,16 @@ rule collect:
     benchmark:
         layout.benchmark("collect")
     wildcard_constraints:
-        name=plan.matching(lambda source: not source.is_wikipedia),
+        name=roster.matching(lambda source: not source.is_wikipedia),
     conda:
         "../envs/alcembed.yaml"
     resources:
         **sizing.resources("collect"),
     params:
         made=todo.stamp("collect"),
-        reading=lambda w: [word for pair in plan[w.name].reading.items() for word in option(*pair)],
+        reading=lambda w: [
+            word for pair in roster[w.name].reading.items() for word in option(*pair)
+        ],
         ends=layout.DOCUMENT_ENDS,
     shell:
         """
@@ -85,7 +87,7 @@ rule tokenize:
         **todo.inputs(
             "tokenize",
             text=layout.TEXT,
-            model=lambda w: plan.tokenizer_model(w.name),
+            model=lambda w: roster.tokenizer_model(w.name),
         ),
     output:
         tokens=layout.WORK_TOKENS,
@@ -95,14 +97,16 @@ rule tokenize:
     benchmark:
         layout.benchmark("tokenize.{db}")
     conda:
-        lambda w: "../envs/stanza.yaml" if plan.tokenizer_model(w.name) else "../envs/alcembed.yaml"
+        lambda w: (
+            "../envs/stanza.yaml" if roster.tokenizer_model(w.name) else "../envs/alcembed.yaml"
+        )
     threads: sizing.threads("tokenize")
     resources:
         **sizing.resources("tokenize"),
     params:
         made=todo.stamp("tokenize"),
-        settings=lambda w: plan[w.name].tokenizer.model_dump_json(),
-        model=lambda w: option("--model", plan.tokenizer_model(w.name)),
+        settings=lambda w: roster[w.name].tokenizer.model_dump_json(),
+        model=lambda w: option("--model", roster.tokenizer_model(w.name)),
         resume=layout.resume("tokenize"),
     shell:
         """
@@ -118,13 +122,13 @@ rule tokenize:
 
 rule unpack:
     input:
-        **todo.inputs("unpack", tokens=lambda w: stored_as(plan[w.name].path(layout.TOKENS))),
+        **todo.inputs("unpack", tokens=lambda w: stored_as(roster[w.name].path(layout.TOKENS))),
     output:
         tokens=temp(layout.UNPACKED_TOKENS),
     log:
         "logs/{name}/unpack.log",
     wildcard_constraints:
-        name=plan.matching(lambda source: True),
+        name=roster.matching(lambda source: True),
     conda:
         "../envs/alcembed.yaml"
     resources:
@@ -155,8 +159,8 @@ rule encode:
         **sizing.resources("encode"),
     params:
         made=todo.stamp("encode"),
-        min_count=lambda w: plan[w.name].min_count,
-        unseen=lambda w: plan.json(w.name, "unseen"),
+        min_count=lambda w: roster[w.name].min_count,
+        unseen=lambda w: roster.json(w.name, "unseen"),
         ends=lambda w: todo[w.name].files.document_ends,
     shell:
         """

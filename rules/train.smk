@@ -4,8 +4,10 @@ from alcembed.installation import workflow_root
 from alcembed.workflow.software import glove_python
 
 # A trainer uses it only to refuse, at its start, a corpus too small to determine A.
-WEIGHTING = lambda w: plan[w.name].settings.alc.weighting
-ENGINE_TOKENS = lambda w: [todo[w.name].files.tokens for _ in plan[w.name].engine("fasttext").reads]
+WEIGHTING = lambda w: roster[w.name].settings.alc.weighting
+ENGINE_TOKENS = lambda w: [
+    todo[w.name].files.tokens for _ in roster[w.name].engine("fasttext").reads
+]
 
 
 rule train_fasttext:
@@ -28,7 +30,7 @@ rule train_fasttext:
         **sizing.resources("train_fasttext"),
     params:
         made=todo.stamp("train_fasttext"),
-        settings=lambda w: plan.json(w.name, "fasttext"),
+        settings=lambda w: roster.json(w.name, "fasttext"),
         tokens=lambda w: option("--tokens", ENGINE_TOKENS(w)),
         weighting=WEIGHTING,
         resume=layout.resume("train_fasttext"),
@@ -66,7 +68,7 @@ rule count_cooccurrences:
         scratch_mb=lambda w: int(this_run.estimate(w.name).counts_mb),
     params:
         made=todo.stamp("count_cooccurrences", recipe="train_glove"),
-        window=lambda w: plan[w.name].settings.glove.window,
+        window=lambda w: roster[w.name].settings.glove.window,
         memory_mb=lambda w: sizing.counting_mb(),
         resume=layout.resume("count_cooccurrences", in_scratch=True),
     shell:
@@ -95,7 +97,7 @@ rule train_glove:
     benchmark:
         layout.benchmark("train_glove")
     wildcard_constraints:
-        name=plan.matching(lambda s: s.engine("glove").trainer, sweeps=True),
+        name=roster.matching(lambda s: s.engine("glove").trainer, sweeps=True),
     conda:
         "../envs/alcembed.yaml"
     threads: sizing.threads("train_glove")
@@ -103,7 +105,7 @@ rule train_glove:
         **sizing.resources("train_glove"),
     params:
         made=todo.stamp("train_glove"),
-        settings=lambda w: plan.json(w.name, "glove"),
+        settings=lambda w: roster.json(w.name, "glove"),
         weighting=WEIGHTING,
         resume=layout.resume("train_glove"),
         snapshot_seconds=sizing.snapshot_seconds,
@@ -134,7 +136,7 @@ rule train_glove_reference:
     benchmark:
         layout.benchmark("train_glove")
     wildcard_constraints:
-        name=plan.matching(lambda s: s.engine("glove").script, sweeps=True),
+        name=roster.matching(lambda s: s.engine("glove").script, sweeps=True),
     conda:
         "../envs/glove_reference.yaml"
     threads: sizing.threads("train_glove")
@@ -142,9 +144,9 @@ rule train_glove_reference:
         **sizing.resources("train_glove"),
     params:
         made=todo.stamp("train_glove"),
-        settings=lambda w: plan.json(w.name, "glove"),
+        settings=lambda w: roster.json(w.name, "glove"),
         python=lambda w: glove_python(),
-        script=lambda w: workflow_root() / plan[w.name].engine("glove").script,
+        script=lambda w: workflow_root() / roster[w.name].engine("glove").script,
     shell:
         """
         stamp {params.made:q}

@@ -25,8 +25,8 @@ rule validate:
         **sizing.resources("validate"),
     params:
         made=todo.stamp("validate"),
-        settings=lambda w: plan.json(w.name, "validation"),
-        folders=lambda w: [plan[w.name].path(layout.MODEL, kind) for kind in todo[w.name].models],
+        settings=lambda w: roster.json(w.name, "validation"),
+        folders=lambda w: [roster[w.name].path(layout.MODEL, kind) for kind in todo[w.name].models],
     shell:
         """
         stamp {params.made:q}

@@ -17,8 +17,8 @@ import yaml
 
 from alcembed.workflow.config import merged
 from alcembed.workflow.config_file import read_layers
-from alcembed.workflow.plan import Plan
 from alcembed.workflow.reruns.backlog import Backlog
+from alcembed.workflow.roster import Roster
 from tests.support.dump_xml import dump, page
 
 _SAMPLES = Path(find_spec("gensim").origin).parent / "test" / "test_data"
@@ -84,13 +84,13 @@ def write_tiny_project(folder):
 
 def backlog():
     """That of the project in the current folder."""
-    return Backlog(Plan(read_layers([], {})))
+    return Backlog(Roster(read_layers([], {})))
 
 
 def jobs_left():
     """What a run in the current folder would do, found without Snakemake."""
     found = backlog()
-    jobs = {f"{name}/{step}" for name in found.plan.names for step in found[name].jobs()}
+    jobs = {f"{name}/{step}" for name in found.roster.names for step in found[name].jobs()}
     return jobs | ({"index"} if found.is_index_due() else set())
 
 

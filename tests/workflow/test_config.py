@@ -1,4 +1,4 @@
-"""From the text of a config to the plan's sources."""
+"""From the text of a config to the roster's sources."""
 
 import inspect
 import json
@@ -14,7 +14,7 @@ from alcembed.installation import workflow_root
 from alcembed.text.tokenizer import Tokenizer
 from alcembed.workflow.config import Config, CorpusSettings
 from alcembed.workflow.config_file import read_layers
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from scripts.refresh_config_reference import generated_files
 
 SHIPPED = workflow_root() / "config"
@@ -27,20 +27,20 @@ def folder(tmp_path, monkeypatch):
     Path("a.txt").write_text("text")
 
 
-def plan_of(content, files=(), **assignments):
+def roster_of(content, files=(), **assignments):
     Path("config/config.yaml").write_bytes(content.encode() if type(content) is str else content)
-    return Plan(read_layers(files, assignments))
+    return Roster(read_layers(files, assignments))
 
 
 def test_the_shipped_config_states_the_defaults():
-    assert plan_of((SHIPPED / "config.yaml").read_bytes()).config == Config(languages=["mt"])
+    assert roster_of((SHIPPED / "config.yaml").read_bytes()).config == Config(languages=["mt"])
 
 
 def test_the_shipped_examples_work_once_uncommented():
     for name in ("csbwiki.xml.bz2", "speeches.csv"):
         Path(name).touch()
-    plan = plan_of((SHIPPED / "config.yaml").read_text().replace("\n#  ", "\n  "))
-    assert (plan.names, plan["mt"].min_count) == (["mt", "congress"], 5)
+    roster = roster_of((SHIPPED / "config.yaml").read_text().replace("\n#  ", "\n  "))
+    assert (roster.names, roster["mt"].min_count) == (["mt", "congress"], 5)
 
 
 @pytest.mark.parametrize(("name", "content"), generated_files().items(), ids=generated_files())
@@ -61,57 +61,61 @@ def test_the_schema_accepts_the_shipped_configs_and_no_unknown_key():
     "languages", ["[mt, no]", "MT,No", "mt no", "'mt; no'", "\n  - mt\n  -\n  - no\n  - MT"]
 )
 def test_languages_as_people_list_them(languages):
-    assert plan_of(f"languages: {languages}").names == ["mt", "no"]
+    assert roster_of(f"languages: {languages}").names == ["mt", "no"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_config_as_windows_saves_it(encoding):
     text = "# é\r\nlanguages: [it]\r\n\r\nfasttext:\r\n  dim: '050'\r\n  subsample: 1e-3\r\n"
-    settings = plan_of(text.encode(encoding))["it"].settings.fasttext
+    settings = roster_of(text.encode(encoding))["it"].settings.fasttext
     assert (settings.dim, settings.subsample) == (50, 0.001)
 
 
 def test_an_override_changes_one_setting_of_one_language():
-    plan = plan_of(
+    roster = roster_of(
         "languages: [en, no]\nglove: {dim: 50, window: 3}\ndump: 2026-11-01\n"
         "overrides: {NO: {glove: {window: 7}, tokenizer: ICU}, it: {min_count: 1}}\n"
         "corpora: {talk: {language: no, files: a.txt, models: GloVe}}"
     )
-    assert [(s.glove.dim, s.glove.window) for s in (plan[n].settings for n in plan.names)] == [
+    assert [(s.glove.dim, s.glove.window) for s in (roster[n].settings for n in roster.names)] == [
         (50, 3),
         (50, 7),
         (50, 3),
     ]
-    assert [plan[name].min_count for name in plan.names] == [50, 10, 10]
-    assert [plan[name].tokenizer.name for name in plan.names] == ["whitespace", "icu", "whitespace"]
-    assert [plan[name].dump for name in plan.names] == ["2026-11-01", "2026-11-01", None]
-    assert plan["talk"].settings.models == ["glove"]
+    assert [roster[name].min_count for name in roster.names] == [50, 10, 10]
+    assert [roster[n].tokenizer.name for n in roster.names] == [
+        "whitespace",
+        "icu",
+        "whitespace",
+    ]
+    assert [roster[name].dump for name in roster.names] == ["2026-11-01", "2026-11-01", None]
+    assert roster["talk"].settings.models == ["glove"]
 
 
 @pytest.mark.parametrize(
     ("top", "own"), [("icu", "{script: simplified}"), ("{script: simplified}", "icu")]
 )
 def test_the_short_form_of_tokenizer_is_inherited_key_by_key(top, own):
-    plan = plan_of(f"languages: zh\ntokenizer: {top}\noverrides: {{zh: {{tokenizer: {own}}}}}")
-    assert (plan["zh"].tokenizer.name, plan["zh"].tokenizer.script) == ("icu", "simplified")
+    roster = roster_of(f"languages: zh\ntokenizer: {top}\noverrides: {{zh: {{tokenizer: {own}}}}}")
+    assert (roster["zh"].tokenizer.name, roster["zh"].tokenizer.script) == ("icu", "simplified")
 
 
 def test_a_wikipedia_outside_the_table_is_read_from_a_pattern_in_page_order():
     for name in ("p10.xml", "p9.xml"):
         Path(name).touch()
     override = "{zh-yue: {dump_files: 'p*.xml', tokenizer: icu}}"
-    source = plan_of(f"languages: zh-yue\noverrides: {override}")["zh-yue"]
+    source = roster_of(f"languages: zh-yue\noverrides: {override}")["zh-yue"]
     assert (source.database, source.files) == ("zh_yuewiki", ["p9.xml", "p10.xml"])
 
 
 def test_the_command_line_is_laid_over_the_file_and_decides_what_to_train():
     content = "languages: [mt]\ncorpora: {talk: {language: en, files: a.txt}}\nglove: {dim: 9}"
-    plan = plan_of(content, glove={"window": "2"}, min_count=4)
-    assert (plan.names, plan["mt"].min_count) == (["mt", "talk"], 4)
-    assert (plan.config.glove.dim, plan.config.glove.window) == (9, 2)
-    assert plan_of(content, languages="it,no").names == ["it", "no"]
+    roster = roster_of(content, glove={"window": "2"}, min_count=4)
+    assert (roster.names, roster["mt"].min_count) == (["mt", "talk"], 4)
+    assert (roster.config.glove.dim, roster.config.glove.window) == (9, 2)
+    assert roster_of(content, languages="it,no").names == ["it", "no"]
     Path("other.yaml").write_text("corpora: {mine: {language: de, files: a.txt}}")
-    assert plan_of(content, [Path("other.yaml")]).names == ["mine"]
+    assert roster_of(content, [Path("other.yaml")]).names == ["mine"]
 
 
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -155,14 +159,14 @@ PROBLEMS = {
 @pytest.mark.parametrize(("content", "message"), PROBLEMS.items(), ids=lambda text: repr(text)[:50])
 def test_a_problem_is_named_with_its_remedy(content, message):
     with pytest.raises(AlcembedError) as caught:
-        plan_of(content)
+        roster_of(content)
     assert message in str(caught.value)
 
 
 def test_a_file_name_that_snakemake_would_misread_is_refused():
     Path("{name}.txt").touch()
     with pytest.raises(AlcembedError, match="braces"):
-        plan_of("corpora: {talk: {language: en, files: '*.txt'}}")
+        roster_of("corpora: {talk: {language: en, files: '*.txt'}}")
 
 
 def test_a_folder_without_a_config_is_told_about_init():
@@ -171,7 +175,7 @@ def test_a_folder_without_a_config_is_told_about_init():
 
 
 def test_sections_can_be_shared_by_anchors():
-    config = plan_of(
+    config = roster_of(
         "languages: mt\nfasttext: &a {dim: 7, window: 2}\nglove: {<<: *a, dim: 8}"
     ).config
     assert (config.fasttext.dim, config.glove.dim, config.glove.window) == (7, 8, 2)
@@ -181,6 +185,6 @@ def test_a_corpus_takes_every_option_of_read():
     options = set(inspect.signature(Model.read).parameters) - {"self", "documents"}
     assert options <= set(CorpusSettings.model_fields)
     entry = "language: en, files: a.txt, text: Rede, sheet: 2020, encoding: cp1252, tokenized: true"
-    source = plan_of(f"corpora: {{own: {{{entry}}}}}")["own"]
+    source = roster_of(f"corpora: {{own: {{{entry}}}}}")["own"]
     assert source.reading == {"--text-column": "Rede", "--sheet": "2020", "--encoding": "cp1252"}
     assert Tokenizer(source.tokenizer)("New_York  is/VBZ ,") == ["New_York", "is/VBZ", ","]

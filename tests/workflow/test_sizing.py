@@ -7,7 +7,7 @@ import pytest
 from alcembed.runtime.files import write_record
 from alcembed.training.glove.cells import MAX_GROUPS
 from alcembed.workflow.costs import COSTS, Workload
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.sizing import Sizing
 
 CORPORA = {
@@ -27,7 +27,7 @@ def encoded(tmp_path, monkeypatch):
 
 
 def request(stage, name, attempt=1, on_cluster=True, ceilings=None, **cluster):
-    sizing = Sizing(Plan({"languages": "mt,en,it", "cluster": cluster}), lambda: on_cluster)
+    sizing = Sizing(Roster({"languages": "mt,en,it", "cluster": cluster}), lambda: on_cluster)
     sizing.ceilings = ceilings or {}
     wildcards = SimpleNamespace(name=name)
     threads = sizing.threads(stage)(wildcards, attempt)
@@ -92,7 +92,7 @@ def test_glove_gets_no_thread_that_would_shorten_no_round(most):
 @pytest.mark.parametrize("stage", ["train_fasttext", "train_glove", "fit_transform"])
 def test_times_hold_on_a_cpu_three_times_slower(stage):
     asked = request(stage, "en")
-    cost = COSTS[stage](Workload(Plan({"languages": "en"}), "en", 2000))
+    cost = COSTS[stage](Workload(Roster({"languages": "en"}), "en", 2000))
     assert 60 * asked.runtime > 1.5 * 3 * cost.cpu_seconds / asked.threads
 
 

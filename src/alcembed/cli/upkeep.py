@@ -15,9 +15,9 @@ from alcembed.workflow.config_file import parse_assignments, read_layers
 from alcembed.workflow.oversight import status, tidying
 from alcembed.workflow.oversight.estimates import TABLE_SOURCE
 from alcembed.workflow.oversight.forecast import Forecast, megabytes_in, shortages, size_in_words
-from alcembed.workflow.plan import Plan
 from alcembed.workflow.project import CONFIG_FILE
 from alcembed.workflow.reruns.backlog import Backlog
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.run_lock import RunLock, live_run
 
 app = typer.Typer()
@@ -27,8 +27,8 @@ _FLAGS = "--config KEY=VALUE... and --configfile FILE..., as for `run`"
 Flags = Annotated[list[str] | None, typer.Argument(help=f"{_FLAGS}.", show_default=False)]
 
 
-def _project(words: list[str] | None, takes_names: bool = False) -> tuple[Plan, list[str]]:
-    """The plan that Snakemake's config flags give, and the sources that are named before them."""
+def _project(words: list[str] | None, takes_names: bool = False) -> tuple[Roster, list[str]]:
+    """The roster that Snakemake's config flags give, and the sources that are named before them."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--config", "-C", nargs="*", default=[])
     parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
@@ -37,12 +37,13 @@ def _project(words: list[str] | None, takes_names: bool = False) -> tuple[Plan, 
         raise AlcembedError(f"Unexpected `{stray[0]}`. This command takes {_FLAGS}.")
     last = status.LastRun.read()
     if last and not (flags.config or flags.configfile or CONFIG_FILE.exists()):
-        plan = Plan(last.config)
+        roster = Roster(last.config)
     else:
-        plan = Plan(read_layers(flags.configfile, parse_assignments(flags.config)))
-    if unknown := [name for name in names if name not in [*plan.names, "all"]]:
-        raise AlcembedError(f"The config has no `{unknown[0]}`. It has: {', '.join(plan.names)}.")
-    return plan, [name for name in plan.names if name in names or "all" in names]
+        roster = Roster(read_layers(flags.configfile, parse_assignments(flags.config)))
+    if unknown := [name for name in names if name not in [*roster.names, "all"]]:
+        known = ", ".join(roster.names)
+        raise AlcembedError(f"The config has no `{unknown[0]}`. It has: {known}.")
+    return roster, [name for name in roster.names if name in names or "all" in names]
 
 
 def _print_table(rows: Sequence[Sequence[str]], numbers: bool = False) -> None:
@@ -64,13 +65,13 @@ def _forecast_row(name: str, forecast: Forecast) -> list[str]:
 @app.command("plan", rich_help_panel=PANEL, context_settings=_WITH_FLAGS)
 def show_plan(flags: Flags = None) -> None:
     """Estimate, offline, the download, disk, core-hours and memory of what is left to do."""
-    plan, _ = _project(flags)
-    backlog = Backlog(plan)
-    left = {name: jobs for name in plan.names if (jobs := backlog[name].jobs())}
+    roster, _ = _project(flags)
+    backlog = Backlog(roster)
+    left = {name: jobs for name in roster.names if (jobs := backlog[name].jobs())}
     if not left:
         print("Everything is finished. `alcembed status` has the grades.")
         return
-    each = {name: Forecast.of(plan, name, jobs) for name, jobs in left.items()}
+    each = {name: Forecast.of(roster, name, jobs) for name, jobs in left.items()}
     total = Forecast.total(each.values())
     rows = [_forecast_row(*named) for named in [*each.items(), ("total", total)]]
     header = ["", "download", "disk", "scratch", "core-hours", "peak memory"]
@@ -81,9 +82,9 @@ def show_plan(flags: Flags = None) -> None:
     ]
     if total.download:
         notes.append(f"Wikipedias are reckoned from {TABLE_SOURCE}.")
-    if finished := len(plan.names) - len(left):
+    if finished := len(roster.names) - len(left):
         notes.append(f"{finished} more are finished.")
-    print("", *notes, *(f"warning: {each}" for each in shortages(plan, each.values())), sep="\n")
+    print("", *notes, *(f"warning: {each}" for each in shortages(roster, each.values())), sep="\n")
 
 
 @app.command("status", rich_help_panel=PANEL, context_settings=_WITH_FLAGS)
@@ -91,14 +92,14 @@ def show_status(flags: Flags = None) -> None:
     """Show each language's stage, progress and time left, or its grade."""
     holder, last = live_run(), status.LastRun.read()
     live = last if holder and last and last.started >= holder.started else None
-    plan = Plan(live.config) if live and not flags else _project(flags)[0]
-    backlog = Backlog(plan)
+    roster = Roster(live.config) if live and not flags else _project(flags)[0]
+    backlog = Backlog(roster)
     rows = [
         (live and status.live_row(live, name)) or status.resting_row(backlog[name], last)
-        for name in plan.names
+        for name in roster.names
     ]
     print(f"A run is alive: {holder}.\n" if holder else "No run is alive.\n")
-    _print_table([*rows, *status.other_rows(plan.names)])
+    _print_table([*rows, *status.other_rows(roster.names)])
     if any(backlog[row.name].outdated for row in rows if row.state == "finished"):
         print("\nFinished results stay as they are. `alcembed rebuild NAME` has one made again.")
 
@@ -112,10 +113,10 @@ def clean(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Delete the working files of finished languages, after showing them. Results stay."""
-    plan, chosen = _project(names, takes_names=True)
+    roster, chosen = _project(names, takes_names=True)
     lock = RunLock()
     try:
-        _clean(Backlog(plan), chosen or plan.names, yes)
+        _clean(Backlog(roster), chosen or roster.names, yes)
     finally:
         lock.release()
 
@@ -152,17 +153,17 @@ def rebuild(
     ] = None,
 ) -> None:
     """Have the next run make these again, with today's code. Until then, they stay as they are."""
-    plan, chosen = _project(names, takes_names=True)
+    roster, chosen = _project(names, takes_names=True)
     if not chosen:
         raise AlcembedError("Name the languages or corpora to make again, or `all`.")
     lock = RunLock()
     try:
-        before = Backlog(Plan(plan.raw))
+        before = Backlog(Roster(roster.raw))
         for name in chosen:
             tidying.ask_to_rebuild(before, name, stages or [])
     finally:
         lock.release()
-    after = Backlog(plan)
+    after = Backlog(roster)
     for name in chosen:
         jobs = after[name].jobs()
         print(f"{name}: the next run starts from {jobs[0]}." if jobs else f"{name}: nothing to do.")

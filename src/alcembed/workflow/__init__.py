@@ -1,1 +1,1 @@
-"""What the Snakefile needs: its config, its plan, the sizes of its jobs and their supervision."""
+"""What the Snakefile needs: the config, its sources, the sizes of jobs and their supervision."""

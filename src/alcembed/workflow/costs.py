@@ -10,7 +10,7 @@ from pathlib import Path
 
 from alcembed.runtime.files import read_record
 from alcembed.workflow import layout
-from alcembed.workflow.plan import Plan, input_files
+from alcembed.workflow.roster import Roster, input_files
 
 MILLION = 1e6
 BYTES_PER_COMPRESSED_BYTE = 5
@@ -48,9 +48,9 @@ class Cost:
 class Workload:
     """Sizes of one source's files. Each raises FileNotFoundError until its stage has run."""
 
-    def __init__(self, plan: Plan, name: str, counting_mb: int) -> None:
-        self._plan = plan
-        self.source = plan[name]
+    def __init__(self, roster: Roster, name: str, counting_mb: int) -> None:
+        self._roster = roster
+        self.source = roster[name]
         self.settings = self.source.settings
         self.counting_mb = counting_mb
 
@@ -59,7 +59,7 @@ class Workload:
         """Of the dump or the corpus's files, once unpacked."""
         return sum(
             _mb(path) * (BYTES_PER_COMPRESSED_BYTE if path.suffix in _COMPRESSED else 1)
-            for path in input_files(self._plan.dump(self.source.base))
+            for path in input_files(self._roster.dump(self.source.base))
         )
 
     @property
@@ -68,7 +68,7 @@ class Workload:
 
     @property
     def tokens_mb(self) -> float:
-        return _mb(Path(self._plan.tokens(self.source.name)))
+        return _mb(Path(self._roster.tokens(self.source.name)))
 
     def _of_corpus(self, key: str) -> int:
         return read_record(Path(layout.ENCODED.format(name=self.source.name), "corpus.json"))[key]
@@ -105,7 +105,9 @@ class Workload:
 
     def largest_of_sweep(self) -> "Workload":
         lowest = min(self.settings.validation.sweep_min_counts)
-        return type(self)(self._plan, f"{self.source.base}{layout.SWEEP}{lowest}", self.counting_mb)
+        return type(self)(
+            self._roster, f"{self.source.base}{layout.SWEEP}{lowest}", self.counting_mb
+        )
 
 
 def _mb(path: Path) -> float:
@@ -216,5 +218,5 @@ COSTS: dict[str, Callable[[Workload], Cost]] = {
     "copy": lambda load: Cost(0.03 * load.tokens_mb, LIGHT.memory_mb),
     "validate": _validate,
     "compare_min_counts": lambda load: _validate(load.largest_of_sweep()),
-    "report": lambda load: LIGHT,
+    "report": lambda load: Cost(1, LIGHT.memory_mb),
 }

@@ -13,7 +13,7 @@ from alcembed.runtime.files import Record, read_record, write_record
 from alcembed.runtime.progress import log
 from alcembed.workflow import tickets
 from alcembed.workflow.failures import describe_failures, describe_waiting
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.run_lock import STATE, RunLock
 from alcembed.workflow.sizing import Sizing
 from alcembed.workflow.slurm import commands as slurm
@@ -60,7 +60,7 @@ class Execution:
             _end_jobs_of_recorded_run()
         return self._lock
 
-    def begin(self, plan: Plan, sizing: Sizing) -> None:
+    def begin(self, roster: Roster, sizing: Sizing) -> None:
         """Just before the first job."""
         require_parts(self._workflow, ("executor_plugin.name", "scheduler.failed"))
         name = self._workflow.executor_plugin.name
@@ -70,16 +70,16 @@ class Execution:
                 f"In profiles/slurm/config.yaml, set `executor: {EXECUTOR}`."
             )
         if name == EXECUTOR:
-            self._supervise(plan, sizing)
+            self._supervise(roster, sizing)
 
-    def _supervise(self, plan: Plan, sizing: Sizing) -> None:
-        files = plan.for_each(lambda name: plan[name].files)
+    def _supervise(self, roster: Roster, sizing: Sizing) -> None:
+        files = roster.for_each(lambda name: roster[name].files)
         require_plain_paths(sys.executable, [str(Path.cwd()), *files])
         require_parts(self._workflow, ("scheduler._executor",))
         executor = self._workflow.scheduler._executor
         executor.check_parts()
         period = self._workflow.remote_execution_settings.seconds_between_status_checks
-        admission = Admission(sizing, plan.raw, executor.sbatch, period)
+        admission = Admission(sizing, roster.raw, executor.sbatch, period)
         supervisor = Supervisor(admission, executor.run_uuid, period)
         write_record(_RECORD, {"folder": str(Path.cwd()), "slurm_name": executor.run_uuid})
         executor.supervise(supervisor, self.take_over().confirm)

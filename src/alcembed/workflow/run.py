@@ -17,7 +17,7 @@ from alcembed.workflow.execution import Execution, config_of_run
 from alcembed.workflow.oversight.estimates import Estimate
 from alcembed.workflow.oversight.forecast import Forecast, require_room
 from alcembed.workflow.oversight.status import LastRun
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.scratch import place_scratch
 from alcembed.workflow.sizing import Sizing
 from alcembed.workflow.targets import Targets
@@ -47,24 +47,24 @@ class Run:
         self._execution = Execution(workflow)
         self.shell_prefix = software.shell_prefix(self._with_conda) + _STAMP
         with _plain_errors():
-            self.plan = self._read_plan()
-        self.todo = Todo(workflow, self.plan, self._execution)
-        self.targets = Targets(workflow, self.plan, self.todo)
-        self.sizing = Sizing(self.plan, self._execution.on_cluster, Estimate)
+            self.roster = self._read_roster()
+        self.todo = Todo(workflow, self.roster, self._execution)
+        self.targets = Targets(workflow, self.roster, self.todo)
+        self.sizing = Sizing(self.roster, self._execution.on_cluster, Estimate)
         if workflow.is_main_process:
             self._limit_resources()
-            for name in self.plan.names:  # so that `refresh` runs each time
-                self.plan[name].path(layout.REFRESHED).unlink(missing_ok=True)
+            for name in self.roster.names:  # so that `refresh` runs each time
+                self.roster[name].path(layout.REFRESHED).unlink(missing_ok=True)
             if workflow.output_settings.dryrun:
-                needs = software.all_needs(self.plan[name] for name in self.plan.names)
+                needs = software.all_needs(self.roster[name] for name in self.roster.names)
                 for problem in software.problems(needs, self._with_conda):
                     log(f"warning: {problem}")
 
-    def _read_plan(self) -> Plan:
+    def _read_roster(self) -> Roster:
         if not self._workflow.is_main_process and (config := config_of_run()):
-            return Plan(config)
+            return Roster(config)
         given = self._workflow.config_settings
-        return Plan(read_layers(map(Path, given.configfiles), given.config or {}))
+        return Roster(read_layers(map(Path, given.configfiles), given.config or {}))
 
     def _limit_resources(self) -> None:
         given = self._workflow.global_resources
@@ -76,7 +76,7 @@ class Run:
                 self._workflow.register_resource(name, limit)
 
     def estimate(self, name: str) -> Estimate:
-        return Estimate(self.plan, name, self.sizing.counting_mb())
+        return Estimate(self.roster, name, self.sizing.counting_mb())
 
     def _require_room(self, jobs: list[Any]) -> None:
         steps: dict[str, list[str]] = {}
@@ -84,23 +84,23 @@ class Run:
             if job.wildcards:
                 step = job.rule.name.removesuffix("_reference")
                 steps.setdefault(job.wildcards.name, []).append(step)
-        require_room(self.plan, [Forecast.of(self.plan, name, steps[name]) for name in steps])
+        require_room(self.roster, [Forecast.of(self.roster, name, steps[name]) for name in steps])
 
     def start(self) -> None:
         """Before the first job of a real run."""
         with _plain_errors():
             jobs = list(self._workflow.dag.needrun_jobs())
-            needs = [(self.plan[j.wildcards.name], j.rule.name) for j in jobs if j.wildcards]
+            needs = [(self.roster[j.wildcards.name], j.rule.name) for j in jobs if j.wildcards]
             if problems := software.problems(needs, self._with_conda):
                 raise AlcembedError("\n".join(problems))
             self._execution.take_over()
             self._require_room(jobs)
             self.todo.begin(jobs)
-            LastRun.record(self.plan.raw, jobs)
-            place_scratch(self.plan.config.scratch)
+            LastRun.record(self.roster.raw, jobs)
+            place_scratch(self.roster.config.scratch)
             if self._with_conda:
                 software.lend_package()
-            self._execution.begin(self.plan, self.sizing)
+            self._execution.begin(self.roster, self.sizing)
 
     def finish(self) -> None:
         """After the last job of a real run, whatever its outcome."""

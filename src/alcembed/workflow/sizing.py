@@ -8,7 +8,7 @@ from snakemake.common.tbdstring import TBDString
 
 from alcembed.workflow import tickets
 from alcembed.workflow.costs import COSTS, DOWNLOAD, LIGHT, Cost, Workload
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 
 # On a cluster, a wide job waits longer in the queue than a few minutes of work take.
 _CPU_SECONDS_PER_THREAD = {"cluster": 300, "machine": 1}
@@ -43,12 +43,12 @@ class Sizing:
 
     def __init__(
         self,
-        plan: Plan,
+        roster: Roster,
         on_cluster: Callable[[], bool],
-        workload: Callable[[Plan, str, int], Workload] = Workload,
+        workload: Callable[[Roster, str, int], Workload] = Workload,
     ) -> None:
-        self._plan, self._on_cluster, self._workload = plan, on_cluster, workload
-        self.site = plan.config.cluster
+        self._roster, self._on_cluster, self._workload = roster, on_cluster, workload
+        self.site = roster.config.cluster
         ticket = tickets.own()
         self.ceilings: Ceilings = ticket["ceilings"] if ticket else {}
         self._own_ceilings: dict[tuple[str, str | None], Ceilings] = {}
@@ -74,11 +74,13 @@ class Sizing:
         return self._counting_mb(self._fit(self.ceilings))
 
     def _counting_mb(self, fit: "_Fit") -> int:
-        return int(min(self._plan.config.cooccurrence_memory_mb, max(fit.most("mem_mb") / 2, 100)))
+        return int(
+            min(self._roster.config.cooccurrence_memory_mb, max(fit.most("mem_mb") / 2, 100))
+        )
 
     def snapshot_seconds(self, wildcards: Any, resources: Any) -> float:
         """Often enough that every attempt saves some, however short its time limit."""
-        seconds = 60 * self._plan.config.snapshot_minutes
+        seconds = 60 * self._roster.config.snapshot_minutes
         limit = resources.get("runtime")
         return (
             min(seconds, 60 * limit / 4) if self._on_cluster() and type(limit) is int else seconds
@@ -119,7 +121,7 @@ class Sizing:
         if stage in ("light", "download"):
             return fit, DOWNLOAD if stage == "download" else LIGHT
         try:
-            load = self._workload(self._plan, wildcards.name, self._counting_mb(fit))
+            load = self._workload(self._roster, wildcards.name, self._counting_mb(fit))
             return fit, COSTS[stage](load)
         except FileNotFoundError:
             return fit, None

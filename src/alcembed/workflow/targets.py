@@ -4,15 +4,15 @@ from typing import Any
 
 from alcembed.runtime.compressed import stored_as
 from alcembed.workflow import layout
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.todo import Todo
 
 
 class Targets:
     """`workflow` is Snakemake's object."""
 
-    def __init__(self, workflow: Any, plan: Plan, todo: Todo) -> None:
-        self._workflow, self._plan, self._todo = workflow, plan, todo
+    def __init__(self, workflow: Any, roster: Roster, todo: Todo) -> None:
+        self._workflow, self._roster, self._todo = workflow, roster, todo
 
     def released(self, name: str) -> list[str]:
         """What to ask for, to have the source's models and their exports in results/."""
@@ -24,11 +24,11 @@ class Targets:
 
     def vectors(self, name: str) -> list[str]:
         """All that training makes for the source, before any validation."""
-        model_bin = [str(self._plan[name].path(layout.MODEL_BIN))]
+        model_bin = [str(self._roster[name].path(layout.MODEL_BIN))]
         return self.released(name) + (model_bin if "export_bin" in self._todo[name].due else [])
 
     def tokens(self, name: str) -> list[str]:
-        agenda, path = self._todo[name], self._plan[name].path
+        agenda, path = self._todo[name], self._roster[name].path
         if not (agenda.has_new_tokens and agenda.has_models_of_other_tokens):
             is_due = "release_tokens" in agenda.due
             return [str(path(layout.TOKENS) if is_due else stored_as(path(layout.TOKENS)))]
@@ -43,7 +43,7 @@ class Targets:
 
     def in_sweep(self, name: str, pattern: str) -> list[str]:
         """`pattern` for each min count and model. The main run is not trained twice."""
-        source, files = self._plan[name], self._todo[name].files
+        source, files = self._roster[name], self._todo[name].files
         is_in_work = all(
             (files.trained[kind], files.transform[kind])
             == (source.path(layout.TRAINED, kind), source.path(layout.TRANSFORM, kind))

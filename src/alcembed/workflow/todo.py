@@ -17,10 +17,10 @@ from alcembed.runtime.files import remove
 from alcembed.runtime.progress import log
 from alcembed.workflow import layout
 from alcembed.workflow.execution import Execution
-from alcembed.workflow.plan import Plan
 from alcembed.workflow.reruns.agenda import ORDER, Agenda
 from alcembed.workflow.reruns.backlog import Backlog, WrittenBacklog
 from alcembed.workflow.reruns.inventory import outputs_of, stamp_path
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.sources import Source
 
 # A path with wildcards, or a function of the wildcards that gives one or more paths.
@@ -39,8 +39,8 @@ _ALSO_FORCED = {
 class Todo:
     """`workflow` is Snakemake's object. Its flags are known only once it asks for an input."""
 
-    def __init__(self, workflow: Any, plan: Plan, execution: Execution) -> None:
-        self._workflow, self._plan, self._execution = workflow, plan, execution
+    def __init__(self, workflow: Any, roster: Roster, execution: Execution) -> None:
+        self._workflow, self._roster, self._execution = workflow, roster, execution
         self._finished_outputs: set[str] = set()
 
     @property
@@ -63,8 +63,8 @@ class Todo:
     @cached_property
     def backlog(self) -> Backlog:
         if not self._workflow.is_main_process:
-            return WrittenBacklog(self._plan)
-        backlog = Backlog(self._plan, self._forced)
+            return WrittenBacklog(self._roster)
+        backlog = Backlog(self._roster, self._forced)
         if self._is_executing and not self._workflow.dryrun:
             self._execution.take_over()
             backlog.keep_adopted()
@@ -90,7 +90,7 @@ class Todo:
 
     def _claim(self, name: str, step: str) -> bool:
         """Whether the job is due. Snakemake asks only about those that another job needs."""
-        agenda, source = self[name], self._plan[name]
+        agenda, source = self[name], self._roster[name]
         outputs = outputs_of(source, step)
         if step not in agenda.due:
             self._finished_outputs.update(map(str, outputs))
@@ -122,7 +122,7 @@ class Todo:
                 self._finished_outputs.add(layout.INDEX)
                 return []
             self._force([Path(layout.INDEX)])
-            return [pattern.format(name=name) for name in self._plan.names]
+            return [pattern.format(name=name) for name in self._roster.names]
 
         return given
 
@@ -132,7 +132,10 @@ class Todo:
         def arguments(wildcards: Any) -> list[str]:
             own, name = step.format(**wildcards), wildcards.name
             made = self[name].recipes.get(recipe or own)
-            return [str(stamp_path(self._plan[name], own)), made.model_dump_json() if made else ""]
+            return [
+                str(stamp_path(self._roster[name], own)),
+                made.model_dump_json() if made else "",
+            ]
 
         return arguments
 
@@ -153,7 +156,7 @@ class Todo:
     def end(self) -> None:
         """A second name of the published tokens would keep their space if they are deleted."""
         for name in self.backlog.inventories:
-            own, published = map(self._plan[name].path, (layout.WORK_TOKENS, layout.TOKENS))
+            own, published = map(self._roster[name].path, (layout.WORK_TOKENS, layout.TOKENS))
             if own.exists() and published.exists() and self.backlog.are_tokens_published(name):
                 remove(own)
 

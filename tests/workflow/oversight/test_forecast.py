@@ -10,8 +10,8 @@ from alcembed.languages import LANGUAGES
 from alcembed.workflow.costs import COSTS
 from alcembed.workflow.oversight.estimates import Estimate
 from alcembed.workflow.oversight.forecast import Forecast, require_room
-from alcembed.workflow.plan import Plan
 from alcembed.workflow.reruns.backlog import Backlog
+from alcembed.workflow.roster import Roster
 
 
 @pytest.fixture(autouse=True)
@@ -19,13 +19,13 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def forecasts(plan):
-    backlog = Backlog(plan)
-    return [Forecast.of(plan, name, backlog[name].jobs()) for name in plan.names]
+def forecasts(roster):
+    backlog = Backlog(roster)
+    return [Forecast.of(roster, name, backlog[name].jobs()) for name in roster.names]
 
 
 def test_every_language_has_its_own_size_and_scratch_stays_far_below_their_sum():
-    each = forecasts(Plan({"languages": "all"}))
+    each = forecasts(Roster({"languages": "all"}))
     total = Forecast.total(each)
     assert len({part.download for part in each}) > 0.9 * len(LANGUAGES)
     assert total.scratch < 0.3 * (total.download + total.counts)
@@ -33,8 +33,8 @@ def test_every_language_has_its_own_size_and_scratch_stays_far_below_their_sum()
 
 def test_every_stage_has_a_cost_before_any_file_exists():
     """The sweep of a language with a min count of 15 never encodes at that count."""
-    plan = Plan({"languages": "mt", "min_count": 15})
-    load = Estimate(plan, "mt", 2000)
+    roster = Roster({"languages": "mt", "min_count": 15})
+    load = Estimate(roster, "mt", 2000)
     assert all(cost(load).memory_mb > 0 for cost in COSTS.values())
     assert COSTS["compare_min_counts"](load).memory_mb > COSTS["validate"](load).memory_mb
 
@@ -54,8 +54,8 @@ def test_the_sizes_of_real_corpora_are_within_a_factor_of_two(language, min_coun
     with Path("a.txt").open("wb") as file:
         file.truncate(int(text * 1e6))
     corpus = {"language": language, "files": "a.txt", "min_count": min_count}
-    plan = Plan({"corpora": {"a": corpus}})
-    load, (forecast,) = Estimate(plan, "a", 2000), forecasts(plan)
+    roster = Roster({"corpora": {"a": corpus}})
+    load, (forecast,) = Estimate(roster, "a", 2000), forecasts(roster)
     found = (
         load.million_tokens,
         load.words / 1e6,
@@ -69,7 +69,7 @@ def test_the_sizes_of_real_corpora_are_within_a_factor_of_two(language, min_coun
 def test_the_text_of_real_dumps_is_within_a_factor_of_two(data, code):
     (dump,) = data.glob(f"dumps/{code}wiki*")
     own = {"dump_files": str(dump), "tokenizer": "whitespace"}
-    expected = Estimate(Plan({"languages": code, "overrides": {code: own}}), code, 2000).text_mb
+    expected = Estimate(Roster({"languages": code, "overrides": {code: own}}), code, 2000).text_mb
     extract([dump], code, Path("text"))
     assert 0.5 < expected * 1e6 / Path("text").stat().st_size < 2
 
@@ -78,12 +78,12 @@ def test_only_a_run_that_clearly_cannot_fit_is_refused(monkeypatch):
     def leave_free(megabytes):
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=megabytes * 1e6))
 
-    plan = Plan({"languages": "it"})
-    total = Forecast.total(each := forecasts(plan))
+    roster = Roster({"languages": "it"})
+    total = Forecast.total(each := forecasts(roster))
     need = total.work + total.results + total.scratch
     leave_free(0.6 * need)
-    require_room(plan, each)
+    require_room(roster, each)
     leave_free(0.4 * need)
     with pytest.raises(AlcembedError, match=r"work, results, work/scratch has [\d.]+ GB free"):
-        require_room(plan, each)
-    require_room(Plan({"languages": "it", "check_disk": "false"}), each)
+        require_room(roster, each)
+    require_room(Roster({"languages": "it", "check_disk": "false"}), each)

@@ -279,7 +279,7 @@ def test_each_default_of_the_first_release_is_todays_or_else_in_the_table():
 def test_the_first_releases_corpus_keeps_the_settings_that_it_had(old_project):
     found = backlog()
     assert {"tokenize", "encode"} <= {*found["mt"].outdated}
-    assert found.plan["mt"].settings.unseen.share == 0
+    assert found.roster["mt"].settings.unseen.share == 0
 
 
 def test_vectors_are_never_trained_again_only_because_their_corpus_is_gone(old_project):

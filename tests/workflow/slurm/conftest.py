@@ -10,7 +10,7 @@ import pytest
 from snakemake.jobs import Job
 
 from alcembed.runtime.files import write_record
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.sizing import Sizing
 from alcembed.workflow.slurm import commands
 from alcembed.workflow.slurm.admission import Admission
@@ -54,7 +54,7 @@ class Cluster:
         self.now, self._answer = 1000.0, answer
         write_record(folder / "work/en/encoded/corpus.json", {"tokens": 2.5e9, "words": 490_000})
         write_record(folder / "work/scratch/en/cooccurrences/cooccurrences.json", {"cells": 1.5e9})
-        self.sizing = Sizing(Plan({"languages": "en"}), lambda: True)
+        self.sizing = Sizing(Roster({"languages": "en"}), lambda: True)
         self.job = self._job(folder)
         self.sent = []
 

@@ -13,15 +13,15 @@ from typing import NamedTuple
 from alcembed.installation import workflow_root
 from alcembed.languages import LANGUAGES
 from alcembed.workflow.costs import BYTES_PER_COMPRESSED_BYTE, MILLION, Workload
-from alcembed.workflow.plan import Plan
+from alcembed.workflow.roster import Roster
 
 TABLE_SOURCE = "the sizes of Wikimedia's dumps of 1 June 2023, as TensorFlow Datasets lists them"
 _GROWTH_SINCE = 1.2
 # A monthly export is of today, and also has the talk pages and all other namespaces.
 _EXPORT_PER_TABLE_BYTE = 2.0
 _SPILLED_BYTES_PER_TOKEN, _BYTES_PER_CELL = 25, 8
-# Counting holds this much of each token in memory, in half of its budget.
-_HELD_BYTES_PER_TOKEN = 48
+# Counting spills to disk unless its memory has this much for each token.
+_HELD_BYTES_PER_TOKEN = 16
 
 
 class _Writing(NamedTuple):
@@ -51,9 +51,9 @@ class Estimate(Workload):
     """The files of `stale` steps are about to be replaced, and so say nothing."""
 
     def __init__(
-        self, plan: Plan, name: str, counting_mb: int, stale: Collection[str] = ()
+        self, roster: Roster, name: str, counting_mb: int, stale: Collection[str] = ()
     ) -> None:
-        super().__init__(plan, name, counting_mb)
+        super().__init__(roster, name, counting_mb)
         self._stale = {*stale}
         known = LANGUAGES.get(self.source.language)
         script = known.script if known else "Latn"

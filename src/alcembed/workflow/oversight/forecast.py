@@ -11,8 +11,8 @@ from alcembed.errors import AlcembedError
 from alcembed.workflow import layout
 from alcembed.workflow.costs import COSTS, MILLION, matrix_mb
 from alcembed.workflow.oversight.estimates import Estimate
-from alcembed.workflow.plan import Plan
 from alcembed.workflow.reruns.stages import stage_of, training
+from alcembed.workflow.roster import Roster
 from alcembed.workflow.scratch import SCRATCH, most_at_once, scratch_home
 
 # A number takes about this many times as many bytes in a text export as in an array.
@@ -35,8 +35,8 @@ class Forecast:
     memory: float
 
     @classmethod
-    def of(cls, plan: Plan, name: str, steps: Collection[str]) -> Self:
-        load = Estimate(plan, name, plan.config.cooccurrence_memory_mb, stale=steps)
+    def of(cls, roster: Roster, name: str, steps: Collection[str]) -> Self:
+        load = Estimate(roster, name, roster.config.cooccurrence_memory_mb, stale=steps)
         stages = ["export" if step == "release" else stage_of(step) for step in steps]
         costs = [COSTS[stage](load) for stage in stages if stage in COSTS]
         work, results = _written(load)
@@ -95,13 +95,13 @@ def size_in_words(megabytes: float) -> str:
     return f"{megabytes:.0f} MB" if megabytes >= 1 or not megabytes else "< 1 MB"
 
 
-def shortages(plan: Plan, parts: Collection[Forecast], margin: float = 1) -> list[str]:
+def shortages(roster: Roster, parts: Collection[Forecast], margin: float = 1) -> list[str]:
     """A sentence for each disk that has less than the forecast, divided by `margin`, free."""
     total = Forecast.total(parts)
     folders = {
         Path(layout.WORK_ROOT): total.work,
         Path(layout.RESULTS_ROOT): total.results,
-        scratch_home(plan.config.scratch): max(total.scratch - megabytes_in(SCRATCH), 0),
+        scratch_home(roster.config.scratch): max(total.scratch - megabytes_in(SCRATCH), 0),
     }
     needs, sharing = Counter[int](), dict[int, list[Path]]()
     for folder, megabytes in folders.items():
@@ -116,8 +116,8 @@ def shortages(plan: Plan, parts: Collection[Forecast], margin: float = 1) -> lis
     ]
 
 
-def require_room(plan: Plan, parts: Collection[Forecast]) -> None:
-    if plan.config.check_disk and (found := shortages(plan, parts, _ERROR)):
+def require_room(roster: Roster, parts: Collection[Forecast]) -> None:
+    if roster.config.check_disk and (found := shortages(roster, parts, _ERROR)):
         raise AlcembedError(
             f"{' '.join(found)} `alcembed plan` has the details. Free some space, set `scratch`, "
             "or train fewer languages at a time. To try anyway, set `check_disk: false`."

@@ -21,7 +21,7 @@ def spare_paths(backlog: Backlog, name: str) -> list[Path]:
 
 
 def _spare(backlog: Backlog, name: str) -> Iterator[Path]:
-    agenda, source = backlog[name], backlog.plan[name]
+    agenda, source = backlog[name], backlog.roster[name]
     path = source.path
     for folder in (layout.WORK, layout.RESULTS):
         yield from sorted(path(folder).glob(".partial.*"))

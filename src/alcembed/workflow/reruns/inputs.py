@@ -12,8 +12,8 @@ from alcembed.documents.listing import files_read, metadata_file
 from alcembed.dumps.dump_files import dump_files
 from alcembed.runtime.files import Record, read_record, sha256_of, write_record
 from alcembed.workflow import layout
-from alcembed.workflow.plan import input_files
 from alcembed.workflow.reruns.recipes import Recipe
+from alcembed.workflow.roster import input_files
 from alcembed.workflow.run_lock import STATE
 from alcembed.workflow.sources import Source
 

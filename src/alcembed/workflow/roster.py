@@ -1,4 +1,4 @@
-"""What the rules ask about the config: which files to make, from what, with which settings."""
+"""The sources that a config names, and what the rules ask about each one's files and settings."""
 
 import re
 from collections.abc import Callable
@@ -26,7 +26,7 @@ def input_files(paths: list[str]) -> list[Path]:
     return [path for group in found for path in group]
 
 
-class Plan:
+class Roster:
     def __init__(self, raw: Record) -> None:
         self.raw = raw
         self.config = check_config(raw)
