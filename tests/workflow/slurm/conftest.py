@@ -9,7 +9,7 @@ from unittest.mock import create_autospec
 import pytest
 from snakemake.jobs import Job
 
-from alcembed.runtime.files import write_record
+from alcembed.workflow.costs import COSTS, Cost
 from alcembed.workflow.roster import Roster
 from alcembed.workflow.sizing import Sizing
 from alcembed.workflow.slurm import commands
@@ -21,6 +21,7 @@ PartitionName=long Default=NO QoS=slow MaxTime=2-00:00:00 MaxMemPerNode=200000
 PartitionName=shared Default=NO MaxTime=UNLIMITED MaxCPUsPerNode=4 MaxMemPerCPU=2000
 """
 NODES = "short|64|64000\nlong|8|32000\nlong|64|250000\nshared|64|250000\n"
+LARGE_TRAINING = Cost(5000, 4500, useful_threads=64, reread_mb=12_000, resumes=True)
 
 
 @pytest.fixture
@@ -48,12 +49,10 @@ def answer(tmp_path, monkeypatch):
 
 
 class Cluster:
-    """A supervisor with one job, English GloVe, and a clock that `tick` moves."""
+    """A supervisor with one job, LARGE_TRAINING, and a clock that `tick` moves."""
 
     def __init__(self, folder, answer):
         self.now, self._answer = 1000.0, answer
-        write_record(folder / "work/en/encoded/corpus.json", {"tokens": 2.5e9, "words": 490_000})
-        write_record(folder / "work/scratch/en/cooccurrences/cooccurrences.json", {"cells": 1.5e9})
         self.sizing = Sizing(Roster({"languages": "en"}), lambda: True)
         self.job = self._job(folder)
         self.sent = []
@@ -101,6 +100,7 @@ class Cluster:
 
 @pytest.fixture
 def cluster(tmp_path, answer, monkeypatch):
+    monkeypatch.setitem(COSTS, "train_glove", lambda load: LARGE_TRAINING)
     cluster = Cluster(tmp_path, answer)
     clock = SimpleNamespace(monotonic=lambda: cluster.now, time=time.time)
     for module in ("admission", "submission", "supervision"):
