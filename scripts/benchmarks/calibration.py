@@ -14,14 +14,15 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from alcembed.analysis.design import Design
-from alcembed.analysis.regression import norms_table
+from alcembed.analysis.estimable import Design
 from alcembed.analysis.similarity import cosine_intervals
-from alcembed.analysis.statistics.clustered import ClusteredFit, Clusters
+from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import draw_flips
 from alcembed.analysis.statistics.means import GroupMean
+from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.analysis.statistics.ratios import RatioTest
 from alcembed.analysis.statistics.resampling import Resampling
+from alcembed.analysis.term_tables import term_table
 from alcembed.model.nearest import largest, unit
 
 DIM = 100
@@ -84,8 +85,8 @@ def regression_run(scenario, rng):
 
     def fitted(truth):
         outcomes = 1 + noise + 0.3 * other[:, None] + group[:, None] * np.sqrt(truth / DIM)
-        fit = ClusteredFit(design.matrix, outcomes, clusters)
-        return norms_table(fit, design, resampling).iloc[0]
+        fit = ClusteredFit(FitPlan(design.matrix, clusters), outcomes)
+        return term_table(fit, design, resampling).iloc[0]
 
     null, small, effect = map(fitted, (0, 1, EFFECT))
     row = {
@@ -107,8 +108,8 @@ def cosine_run(scenario, rng):
     def tested(shift):
         embeddings = 1 + noise + np.outer(group, shift)
         means = [GroupMean(embeddings[side], clusters.take(side)) for side in (group, ~group)]
-        fit = ClusteredFit(np.c_[np.ones(len(group)), group], embeddings, clusters)
-        flips = draw_flips(fit, gap := fit.noise(1), DRAWS, rng)
+        fit = ClusteredFit(FitPlan(np.c_[np.ones(len(group)), group], clusters), embeddings)
+        flips = draw_flips(gap := fit.noises([1])[0], DRAWS, rng)
         cosines = np.array([mean.debiased_cosines(words) for mean in means])
         return (
             means,

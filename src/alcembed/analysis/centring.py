@@ -7,17 +7,17 @@ In `party * year`, the term `party` is the gap in the year 0, and so is `year` i
 import re
 
 import pandas as pd
-from formulaic import SimpleFormula
+from formulaic import ModelSpec, SimpleFormula
 from formulaic.parser.types import Factor, Term
 
 _POWER = re.compile(r"I\(`?(.+?)`? ?\*\* ?(\d)\)")
 
 
 class Centred:
-    """`formula` and `frame` have a stand-in for each centred number, which `shown` names again."""
+    """`formula` has a stand-in for each centred number, which `shown` names again."""
 
     def __init__(self, formula: SimpleFormula, frame: pd.DataFrame) -> None:
-        self.frame, self.remarks = frame.copy(), list[str]()
+        self.remarks, self._centres = list[str](), dict[str, tuple[ModelSpec, float]]()
         self._stand_ins: dict[str, str] = {}
         terms = [frozenset(f.expr for f in term.factors) - {"1"} for term in formula]
         for expr, factor in {f.expr: f for term in formula for f in term.factors}.items():
@@ -26,15 +26,25 @@ class Centred:
         self.formula = SimpleFormula([Term(map(self._factor, term.factors)) for term in formula])
 
     def _centre(self, factor: Factor, frame: pd.DataFrame) -> None:
-        built = SimpleFormula([Term([factor])]).get_model_matrix(frame, na_action="ignore")
-        if list(built) != [factor.expr] or built.min(axis=None) <= 0 <= built.max(axis=None):
+        spec = ModelSpec(
+            formula=SimpleFormula([Term([factor])]), na_action="ignore", output="sparse"
+        )
+        built = spec.get_model_matrix(frame)
+        if list(built.model_spec.column_names) != [factor.expr]:
+            return
+        if (values := built.toarray()).min() <= 0 <= values.max():
             return
         name = self._stand_ins[factor.expr] = f"centred_{len(self._stand_ins)}_"
-        mean = built[factor.expr].mean()
-        self.frame[name] = built[factor.expr].to_numpy() - mean
+        self._centres[name] = built.model_spec, (mean := values.mean())
         self.remarks.append(
             f"{factor.expr} is counted from its mean, {mean:.6g}, so the terms that it is "
             "multiplied with show their effect there."
+        )
+
+    def with_stand_ins(self, frame: pd.DataFrame) -> pd.DataFrame:
+        centres = self._centres.items()
+        return frame.assign(
+            **{n: s.get_model_matrix(frame).toarray()[:, 0] - mean for n, (s, mean) in centres}
         )
 
     def _factor(self, factor: Factor) -> Factor:

@@ -1,23 +1,29 @@
 """Which hits an analysis treats as dependent, and the line that tells the reader why."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from alcembed.alc.estimators import Estimator
+from alcembed.analysis.search.background import Pools
 from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list
 from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.units import Assignment, widest
-from alcembed.analysis.statistics.clustered import Clusters
-from alcembed.analysis.statistics.partitions import count, crossed, numbered, strays
+from alcembed.analysis.statistics.partitions import count, crossed, lies_within, numbered
+from alcembed.analysis.statistics.plan import Clusters
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
 
 AUTO = "auto"
 MAX_WAYS = 4
+_HIT = "hit"
+_FEWEST_EFFECTS = 20
 NO_BACKGROUND = (
     "The documents have too little text outside the contexts to show each group's general style."
 )
@@ -31,46 +37,95 @@ class Clustering:
     clusters: Clusters
     of_documents: Indices
     line: str
+    counts_copies: bool = False
 
     @classmethod
     def choose(
-        cls, sample: Sample, cluster: Names, covariates: dict[str, bool], copies: bool = True
+        cls,
+        sample: Sample,
+        cluster: Names,
+        covariates: dict[str, bool],
+        copies: bool = True,
+        absorbed: Sequence[str] = (),
     ) -> Self:
         """`covariates` are those that the analysis compares, with True for the numbers."""
         if cluster == AUTO:
-            return cls._found(sample, covariates, copies)
-        names, table = as_list(cluster), sample.contexts.corpus.covariates
-        if len(names) > MAX_WAYS:
+            found = cls._found(sample, covariates, absorbed)
+            return found._with_own_copies(sample) if copies else found
+        if len(names := as_list(cluster)) > MAX_WAYS:
             raise AlcembedError(f"Cluster by up to {MAX_WAYS} columns, not {len(names)}.")
         if not names:
-            line = f"Not clustered, as asked: all {len(sample):,} hits count as independent."
-            return cls(
-                ["hit"], Clusters([np.arange(len(sample))], []), sample.units.documents, line
-            )
+            line = "Not clustered, as asked: all hits count as independent."
+            return cls([_HIT], Clusters([np.arange(len(sample))], []), sample.units.documents, line)
         ways = [pd.factorize(sample.values(name))[0] for name in names]
-        columns = (pd.factorize(table.column(name))[0] + 1 for name in names)
         line = f"Clustered by {_counted(names, ways)}, as asked."
+        columns = _of_documents(sample, names) or [sample.units.documents]
         return cls(names, Clusters(ways, []), crossed(*columns), line)
 
     @classmethod
-    def _found(cls, sample: Sample, covariates: dict[str, bool], with_copies: bool) -> Self:
-        documents, units = sample.contexts.documents, sample.units
-        found = [one for name, number in covariates.items() for one in units.of(name, number)]
+    def _found(cls, sample: Sample, covariates: dict[str, bool], absorbed: Sequence[str]) -> Self:
+        documents, units, corpus = sample.contexts.documents, sample.units, sample.contexts.corpus
+        found = []
+        for name, is_number in covariates.items():
+            if sample.varies_by_hit(name):
+                found += units.of_values(sample.values(name), documents, is_number)
+            else:
+                found += units.of(name, is_number)
+        reasons = [
+            f"{one.covariate} {'never' if one.exact else 'seldom'} changes within one {one.unit}"
+            for one in found
+        ]
+        if not found and all(map(sample.varies_by_hit, covariates)):
+            found = units.speeches(len(corpus.tokens) / len(corpus))
+            reasons = ["the rows are short, and parts of these"] * len(found)
+        for name in absorbed:
+            # A fixed effect makes the residuals of the units within it dependent.
+            for codes in _of_documents(sample, [name]):
+                inner = [one.codes for one in found] or [units.documents]
+                if count(codes) >= _FEWEST_EFFECTS and any(
+                    lies_within(way, codes) for way in inner
+                ):
+                    found = [*found, Assignment(name, name, codes, True)]
+                    reasons.append(f"each {name} has a fixed effect")
         chosen = widest(found)
         names = [one.unit for one in chosen] or [DOCUMENT]
         columns = [one.codes for one in chosen] or [units.documents]
         ways = [numbered(codes[documents]) for codes in columns]
+        reason = ", and ".join(
+            why for one, why in zip(found, reasons, strict=True) if one.unit in names
+        )
+        if not reason:
+            varying = f"no column holds a wider unit with one value of {' or '.join(covariates)}"
+            reason = varying if covariates else "no groups are compared"
+        line = f"Clustered by {_counted(names, ways)}, because {reason}."
+        return cls(names, Clusters(ways, []), crossed(*columns), line, True)
+
+    def _with_own_copies(self, sample: Sample) -> Self:
         contexts, texts = sample.copies
-        copies = [texts, contexts] if with_copies and count(contexts) < len(sample) else []
-        if copies and not chosen and not strays(ways[0], texts):
-            ways = [texts]
-        line = f"Clustered by {_counted(names, ways)}, {_reason(chosen, found, list(covariates))}."
-        if copies:
-            whole = len(np.unique(documents)) - count(texts)
-            repeated = len(sample) - count(contexts)
-            line += f" The copies count with their originals: {repeated:,} of the hits"
-            line += f", {whole:,} of the documents." if whole else "."
-        return cls(names, Clusters(ways, copies), crossed(*columns), line)
+        if not (repeated := len(sample) - count(contexts)):
+            return self
+        clusters = self.with_copies(self.clusters, contexts, texts)
+        before, after = (_counted(self.names, own.units) for own in (self.clusters, clusters))
+        whole = len(np.unique(sample.contexts.documents)) - count(texts)
+        line = self.line.replace(before, after, 1)
+        line += f" The copies count with their originals: {repeated:,} of the hits"
+        line += f", {whole:,} of the documents." if whole else "."
+        return replace(self, clusters=clusters, line=line)
+
+    def with_copies(self, clusters: Clusters, contexts: Indices, texts: Indices) -> Clusters:
+        """Copied `contexts` share a number, and so do the hits of copied documents in `texts`."""
+        if count(contexts) == len(contexts):
+            return clusters
+        is_within = self.names == [DOCUMENT] and lies_within(clusters.units[0], texts)
+        return Clusters([texts] if is_within else clusters.units, [texts, contexts])
+
+    def of_hits_in(self, rows: Indices) -> Clusters:
+        """For a sample of documents: the clusters of hits in these rows."""
+        return (
+            Clusters([np.arange(len(rows))], [])
+            if self.names == [_HIT]
+            else self.clusters.take(rows)
+        )
 
     @property
     def unit(self) -> str:
@@ -78,29 +133,30 @@ class Clustering:
 
     def too_few(self, subject: str) -> str:
         """Why there is no test, and what the user can do."""
-        own = self.names in ([DOCUMENT], ["hit"])
+        own = self.names in ([DOCUMENT], [_HIT])
         return (
             f"No p-value or interval for {subject}: a group has too few clusters ({self.unit}) to "
             "tell a difference from chance. It takes about five in each. Merge groups or add text"
             + ("." if own else ". To speak of just these few, cluster by a smaller unit.")
         )
 
-    def net_of_background(self, sample: Sample, covariates: list[str]) -> Vectors | None:
-        """Each hit's embedding, less that of the other text with its cluster and covariates."""
-        contexts = sample.contexts
-        if contexts.background is None:
-            return None
-        columns = [pd.factorize(contexts.corpus.covariates.column(n))[0] + 1 for n in covariates]
-        groups = crossed(np.zeros_like(self.of_documents), *columns)
+    def pools(
+        self, sample: Sample, covariates: list[str], left_out: np.ndarray, estimator: Estimator
+    ) -> Pools:
+        """The text of each cluster, apart for each value of the covariates."""
+        groups = crossed(np.zeros_like(self.of_documents), *_of_documents(sample, covariates))
         units = crossed(self.of_documents, groups)
-        if (
-            pooled := contexts.background.embeddings(
-                sample.estimator, contexts.documents, units, groups
-            )
-        ) is None:
+        return Pools(sample.contexts.corpus, left_out, estimator, units, groups)
+
+    def net_of_background(
+        self, sample: Sample, covariates: list[str], rows: Indices
+    ) -> Vectors | None:
+        """The hits' embeddings, less that of the other text with their cluster and covariates."""
+        if (background := sample.contexts.background) is None:
             return None
-        net = pooled[0][pooled[1]]
-        return np.subtract(sample.embeddings, net, out=net)
+        pools = self.pools(sample, covariates, background.left_out, sample.estimator)
+        net = sample.embeddings[rows]
+        return net if pools.subtract(net, sample.contexts.documents[rows], background) else None
 
     def specific(self, sample: Sample, covariates: list[str]) -> Sample:
         """The sample net of its background, for an analysis that has asked for just that.
@@ -108,7 +164,7 @@ class Clustering:
         Our own models know the embedding of their average text, which takes the background's place.
         Without it, a bare difference is nearest to rare words.
         """
-        if (net := self.net_of_background(sample, covariates)) is None:
+        if (net := self.net_of_background(sample, covariates, np.arange(len(sample)))) is None:
             raise AlcembedError(f"{NO_BACKGROUND} Search whole texts for a word, or drop specific.")
         if folder := sample.space.folder:
             shares = folder.vocabulary.counts / folder.vocabulary.counts.sum()
@@ -120,14 +176,7 @@ def _counted(names: list[str], ways: list[Indices]) -> str:
     return " and ".join(f"{name} ({count(way):,})" for name, way in zip(names, ways, strict=True))
 
 
-def _reason(chosen: list[Assignment], found: list[Assignment], covariates: list[str]) -> str:
-    if not covariates:
-        return "because no groups are compared"
-    if not chosen:
-        return f"because no column holds a wider unit with one value of {' or '.join(covariates)}"
-    causes = [
-        f"{one.covariate} {'never' if one.exact else 'seldom'} changes within one {one.unit}"
-        for one in found
-        if any(one.unit == other.unit for other in chosen)
-    ]
-    return f"because {', and '.join(causes)}"
+def _of_documents(sample: Sample, names: list[str]) -> list[Indices]:
+    """Numbers for all documents, for each of the columns that has a value a document."""
+    table, own = sample.contexts.corpus.covariates, filterfalse(sample.varies_by_hit, names)
+    return [numbered(pd.factorize(table.column(name))[0]) for name in own]

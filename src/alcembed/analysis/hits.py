@@ -12,13 +12,13 @@ import pandas as pd
 from alcembed.alc.estimators import Estimator
 from alcembed.analysis import defaults, passages, ratio, senses, similarity
 from alcembed.analysis.comparison import Comparison
-from alcembed.analysis.provenance import Traced
-from alcembed.analysis.results.result import Regression, Result, Senses, stacked
+from alcembed.analysis.regressions import Regressions
+from alcembed.analysis.results.result import Result, Senses, stacked
 from alcembed.analysis.search.added_covariates import assigned
 from alcembed.analysis.search.chosen_words import Words, word_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.corpus import Corpus
-from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list, is_value
+from alcembed.analysis.search.covariates import DOCUMENT, Names, as_list
 from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
@@ -30,16 +30,13 @@ from alcembed.runtime.files import Record
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Hits(Traced):
+class Hits(Regressions):
     """`by` takes covariates or periods (day, week, month, quarter, half, year) of the dates.
 
     `cluster` is the unit that intervals and tests treat as independent. "auto" finds the one that
     each covariate is assigned to. Or name a column, several, "document", or None for the hit.
     `rolling` pools that many periods around each. `specific` takes out each group's general style.
     """
-
-    sample: Sample
-    summary: Summary
 
     @classmethod
     def embed(cls, found: Contexts, summary: Summary, estimator: Estimator) -> Self:
@@ -83,17 +80,9 @@ class Hits(Traced):
         if mask is not None:
             if (mask := np.asarray(mask)).dtype != bool or mask.shape != (len(self),):
                 raise AlcembedError("A mask has True or False for each row of hits.table.")
-            hits = hits._select(mask, "False in the mask")
+            hits = hits._of(replace(self.sample.select(mask), is_masked=True), "False in the mask")
         for name, wanted in allowed.items():
-            column, matching = self.sample.contexts.corpus.covariates.column(name), []
-            present = column.dropna().unique()
-            for one in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
-                if not (found := [value for value in present if is_value(value, one)]):
-                    listed = ", ".join(sorted(map(str, present))[:25])
-                    raise AlcembedError(f"No document has {name} = {one}, only: {listed}.")
-                matching += found
-            kept = column.isin(matching).to_numpy(bool)[hits.sample.contexts.documents]
-            hits = hits._select(kept, f"another {name}")
+            hits = hits._of(hits.sample.where(name, wanted), f"another {name}")
         return hits
 
     def dropna(self, *names: str) -> Self:
@@ -102,8 +91,7 @@ class Hits(Traced):
             raise AlcembedError("Name the covariates that the hits must have.")
         hits = self
         for name in names:
-            known = self.sample.contexts.corpus.covariates.column(name).notna().to_numpy()
-            hits = hits._select(known[hits.sample.contexts.documents], f"no {name}")
+            hits = hits._of(hits.sample.where(name), f"no {name}")
         return hits
 
     def assign(self, /, **values: Any) -> Self:
@@ -126,8 +114,7 @@ class Hits(Traced):
         contexts = replace(self.sample.contexts, corpus=corpus)
         return replace(self, sample=replace(self.sample, contexts=contexts))
 
-    def _select(self, kept: np.ndarray, reason: str) -> Self:
-        sample = self.sample.select(kept)
+    def _of(self, sample: Sample, reason: str) -> Self:
         return type(self)(sample, self.summary.after_choosing(sample.contexts, reason))
 
     def group_embeddings(self, by: Names = None) -> pd.DataFrame:
@@ -170,7 +157,7 @@ class Hits(Traced):
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
-        """Each group's cosine with each of the words, or with the vectors of a mapping."""
+        """Each group's cosine with each word, or with the named lists or vectors of a mapping."""
         resampling = Resampling(bootstraps, 0, level, seed)
         notes: list[str] = []
         vectors = word_vectors(self.sample.space, words, notes)
@@ -183,6 +170,8 @@ class Hits(Traced):
         numerator: object = None,
         n: int = defaults.NEIGHBORS,
         *,
+        over: Names = None,
+        rolling: int = defaults.ROLLING,
         words: Words | None = None,
         candidates: Candidates = None,
         specific: bool = False,
@@ -192,11 +181,14 @@ class Hits(Traced):
         level: float = defaults.LEVEL,
         seed: int = defaults.SEED,
     ) -> Result:
-        """One group's cosine over the other's, for both groups' `n` neighbours or for `words`."""
+        """One group's cosine over the other's, for both groups' `n` neighbours or for `words`.
+
+        `over` repeats that in each period, or in each group of another column.
+        """
         resampling = Resampling(bootstraps, permutations, level, seed)
         notes: list[str] = []
         vectors = None if words is None else word_vectors(self.sample.space, words, notes)
-        compared = Comparison.of(self.sample, [by], cluster, specific)
+        compared = Comparison.of(self.sample, [by], cluster, specific, rolling, as_list(over))
         return ratio.ratio(compared, numerator, n, candidates, vectors, resampling, notes)
 
     def quotes(
@@ -226,31 +218,3 @@ class Hits(Traced):
     ) -> Senses:
         """Cluster the hits into `k` senses, the largest first, each with its `n` neighbours."""
         return senses.senses(self.sample, self.table, k, n, candidates, seed)
-
-    def regress(
-        self,
-        formula: str,
-        by: Names = None,
-        *,
-        specific: bool = True,
-        rolling: int = defaults.ROLLING,
-        cluster: Names = defaults.CLUSTER,
-        weights: str = defaults.WEIGHTS,
-        correction: str | None = None,
-        permutations: int = defaults.PERMUTATIONS,
-        level: float = defaults.LEVEL,
-        seed: int = defaults.SEED,
-    ) -> Regression:
-        """Regress the embeddings on a formula such as "party + gender", once for each of `by`.
-
-        `weights="cluster"` makes each cluster count the same. `correction` is the small-sample
-        factor of the variance: "design" with clusters, and conText's "stata" without.
-        """
-        # Only this analysis needs the formula library, which is slow to import.
-        from alcembed.analysis.formula import require_own_targets
-        from alcembed.analysis.regression import RegressionOptions, regress
-
-        require_own_targets(formula, self.summary, self.sample.contexts.corpus)
-        options = RegressionOptions(cluster, weights, correction, specific, rolling)
-        resampling = Resampling(0, permutations, level, seed)
-        return regress(self.sample, formula, as_list(by), options, resampling)

@@ -3,6 +3,7 @@
 import html
 import json
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
@@ -16,9 +17,11 @@ from alcembed.alc.estimators import Estimator, PaperEstimator
 from alcembed.alc.positional import PositionalEstimator
 from alcembed.analysis import defaults
 from alcembed.analysis.hits import Hits
-from alcembed.analysis.provenance import Traced, digest, plain
+from alcembed.analysis.provenance import digest, plain
 from alcembed.analysis.results.result import Result
-from alcembed.analysis.search.chosen_words import Words, word_vectors, words_or_vectors
+from alcembed.analysis.results.table import AnalysisWarning
+from alcembed.analysis.scanning import Scanning
+from alcembed.analysis.search.chosen_words import Words, axis_of, word_vectors, words_or_vectors
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.covariates import Covariates, as_list
@@ -44,7 +47,7 @@ _SELECTION = "selection"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Traced):
+class Model(Scanning):
     """`window` and `selection` are those that A was fitted with, and `quality` is set by `refit`.
 
     `get_positional` reads or fits the positional estimator, which is put off until it is used.
@@ -90,6 +93,15 @@ class Model(Traced):
         """The word's vector. Our fastText models build an unseen word from its n-grams."""
         return self.space.vector(word)
 
+    def axis(self, towards: Words, away: Words | None = None) -> Vectors:
+        """A direction for `onto`: towards the mean of some words, and away from that of others."""
+        notes: list[str] = []
+        ends = [[end] if isinstance(end, str) else end for end in (towards, away)]
+        axis = axis_of(self.space, ends[0] if away is None else ends, notes)
+        for note in notes:
+            warnings.warn(note, AnalysisWarning, stacklevel=3)
+        return axis
+
     def neighbors(self, words: Words, n: int = defaults.NEIGHBORS, *, stem: bool = False) -> Result:
         """The words nearest to one word, to each of several, to a vector or to a table's rows.
 
@@ -123,6 +135,17 @@ class Model(Traced):
 
     def _selection(self, *options: Any) -> Selection:
         return self.selection.but(self.space.language, *options)
+
+    def _corpus(self, documents: Documents | Corpus, reading: dict[str, Any]) -> Corpus:
+        return self.read(documents, **reading)
+
+    def _with_window(self, estimator: str, window: int | None) -> tuple[Estimator, int]:
+        chosen = self.estimator(estimator)
+        window = chosen.window if window is None else window
+        require_at_least(1, window=window)
+        if estimator == "positional" and window > chosen.window:
+            raise AlcembedError(f"The positional estimator's window may be up to {chosen.window}.")
+        return chosen, window
 
     def estimator(self, name: str = defaults.ESTIMATOR) -> Estimator:
         """How contexts become embeddings: by the "paper"'s A, or by the "positional" estimator."""
@@ -188,11 +211,7 @@ class Model(Traced):
         Words left out keep their place if `padding` is True, or with "rare" only infrequent ones.
         An option that is None is as in the fit of A, so no word is left out unless `refit` did.
         """
-        chosen = self.estimator(estimator)
-        window = chosen.window if window is None else window
-        require_at_least(1, window=window)
-        if estimator == "positional" and window > chosen.window:
-            raise AlcembedError(f"The positional estimator's window may be up to {chosen.window}.")
+        chosen, window = self._with_window(estimator, window)
         corpus = self.read(documents, **reading)
         matches = find_matches(corpus, as_list(pattern), syntax)
         selection = self._selection(stop_words, min_length, min_frequency, padding)

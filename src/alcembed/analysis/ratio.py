@@ -1,16 +1,19 @@
 """Which words set two groups apart: the ratio of their cosines with each word."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from alcembed.analysis.comparison import Comparison
-from alcembed.analysis.results.result import Result
+from alcembed.analysis.results.result import Result, Unanswerable, for_each_group, stacked
 from alcembed.analysis.search.covariates import is_value
-from alcembed.analysis.search.sample import Group, Sample
+from alcembed.analysis.search.sample import Group, Sample, some_of
 from alcembed.analysis.similarity import Candidates, candidate_ids
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import draw_flips
 from alcembed.analysis.statistics.means import GroupMean
+from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.analysis.statistics.ratios import RatioTest, divide
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
@@ -18,6 +21,14 @@ from alcembed.model.nearest import Floats, Indices, unit
 
 # Only words near the groups' common mean have a chance of being a neighbour in some draw.
 _RIVALS = 1000
+
+
+class _Picked(NamedTuple):
+    """The `words` that are one group's `n` nearest, `among` some or all."""
+
+    words: Indices
+    n: int
+    among: Indices | None
 
 
 def ratio(
@@ -31,64 +42,86 @@ def ratio(
 ) -> Result:
     sample, space, [by] = compared.sample, compared.sample.space, compared.by
     groups = _two_groups(compared.groups, by, numerator)
-    means = np.array([sample.mean(group) for group in groups])
-    among = candidate_ids(sample, candidates)
-    tops = [] if words else list(space.nearest_ids(means, n, among))
-    words = words or {space.words[i]: space.vectors[i] for i in np.union1d(*tops)}
-    directions = unit(np.array(list(words.values()), dtype=np.float64))
-    above, below = unit(means) @ directions.T
-    table = pd.DataFrame({"word": list(words), "ratio": divide(above, below)})
+    labels, among = [str(group.key[by]) for group in groups], candidate_ids(sample, candidates)
+    tops = (
+        [] if words else list(space.nearest_ids(np.array(list(map(sample.mean, groups))), n, among))
+    )
+    chosen = words or {space.words[i]: space.vectors[i] for i in np.union1d(*tops)}
+    directions = unit(np.array(list(chosen.values()), dtype=np.float64))
+    in_numerator, untested, noisy = np.bincount(groups[0].rows, None, len(sample)) > 0, [], []
+    # Neighbours of all periods together were not picked by the luck of one.
+    picked = _Picked(np.union1d(*tops), n, among) if tops and not compared.over else None
 
-    if resampling.bootstraps or resampling.permutations:
-        cosines, test = _prepare_test(compared, groups, directions, resampling)
-        table["ratio_debiased"] = divide(*cosines)
-        table[["ci_low", "ci_high", "p_value"]] = np.nan
-        if test is None:
-            notes.append(compared.clustering.too_few(by))
-        else:
-            tested: Indices = np.arange(len(words))
-            top = n if tops else None
-            if tops:
-                directions, tested = _with_rivals(test, sample, np.union1d(*tops), n, among)
-            table = table.assign(**test.infer(directions, tested, top, cosines, resampling.level))
-        if not resampling.bootstraps:
-            table = table.drop(columns=["ratio_debiased", "ci_low", "ci_high"])
-        if not resampling.permutations:
-            table = table.drop(columns="p_value")
-        if np.isnan(cosines).any() and test:
-            notes.append("A group is no more than noise, so nothing can be tested.")
-    if (undefined := table["ratio"].isna()).any():
-        notes.append(
-            f"No ratio for {', '.join(table['word'][undefined])}: a cosine is not positive."
+    def within(period: Group) -> pd.DataFrame:
+        is_above = in_numerator[period.rows]
+        sides = [Group({}, period.rows[is_above]), Group({}, period.rows[~is_above])]
+        if is_above.all() or not is_above.any():
+            raise Unanswerable(f"There is no hit of {by} = {labels[int(is_above[0])]}.")
+        above, below = unit(np.array(list(map(sample.mean, sides)))) @ directions.T
+        table = pd.DataFrame({"word": list(chosen), "ratio": divide(above, below)})
+        clusters, where = (
+            compared.clustering.clusters.take(period.rows),
+            f" ({period.label})" * bool(period.key),
         )
-    labels = [str(group.key[by]) for group in groups]
-    if tops:
-        first, second = (np.isin(np.union1d(*tops), top) for top in tops)
-        table["neighbor_of"] = np.where(first & second, "both", np.where(first, *labels))
-    table = table.assign(numerator_similarity=above, denominator_similarity=below)
-    table = table.sort_values("ratio", ascending=False, ignore_index=True)
+        if resampling.bootstraps or resampling.permutations:
+            cosines = np.array([_debiased(compared, side, directions) for side in sides])
+            table["ratio_debiased"] = divide(*cosines)
+            table[["ci_low", "ci_high", "p_value"]] = np.nan
+            if test := _test(sample.embeddings[period.rows], is_above, clusters, resampling):
+                rivals, tested = (
+                    _with_rivals(test, sample, picked)
+                    if picked
+                    else (directions, np.arange(len(chosen)))
+                )
+                top = picked.n if picked else None
+                table = table.assign(**test.infer(rivals, tested, top, cosines, resampling.level))
+                noisy.extend([f"A group{where}"] * bool(np.isnan(cosines).any()))
+            else:
+                untested.append(by + where)
+            if not resampling.bootstraps:
+                table = table.drop(columns=["ratio_debiased", "ci_low", "ci_high"])
+            if not resampling.permutations:
+                table = table.drop(columns="p_value")
+        if tops:
+            first, second = (np.isin(np.union1d(*tops), top) for top in tops)
+            table["neighbor_of"] = np.where(first & second, "both", np.where(first, *labels))
+        table = table.assign(numerator_similarity=above, denominator_similarity=below)
+        table = table.assign(hits=len(period.rows), clusters=clusters.count)
+        return table if period.key else table.sort_values("ratio", ascending=False)
+
+    table = stacked(for_each_group(compared.periods, within, notes))
+    if untested:
+        notes.append(compared.clustering.too_few(some_of(untested)))
+    if noisy:
+        notes.append(f"{some_of(noisy)} is no more than noise, so nothing can be tested.")
+    if (undefined := table["ratio"].isna()).any():
+        listed = ", ".join(table["word"][undefined].unique())
+        notes.append(
+            f"No ratio for {listed}{' in some rows' * bool(compared.over)}: a cosine is not positive."
+        )
     title = f"{by}: {' / '.join(labels)}"
-    return Result("ratio", table, [], notes, resampling.level, title, compared.remarks)
+    return Result("ratio", table, compared.over, notes, resampling.level, title, compared.remarks)
 
 
-def _prepare_test(
-    compared: Comparison, groups: list[Group], directions: Floats, resampling: Resampling
-) -> tuple[Floats, RatioTest | None]:
-    """Both groups' debiased cosines, and the test if there are clusters enough for one."""
-    embeddings, clusters = compared.sample.embeddings, compared.clustering.clusters
-    means = (GroupMean(embeddings[group.rows], clusters.take(group.rows)) for group in groups)
-    cosines = np.array([mean.debiased_cosines(directions) for mean in means])
-    in_numerator = np.isin(np.arange(len(embeddings)), groups[0].rows)
-    fit = ClusteredFit(np.c_[np.ones(len(embeddings)), in_numerator], embeddings, clusters)
-    noise, draws = fit.noise(1), resampling.permutations or resampling.bootstraps
-    flips = draw_flips(fit, noise, draws, resampling.generator())
-    return cosines, RatioTest(noise, flips) if flips else None
+def _debiased(compared: Comparison, side: Group, directions: Floats) -> Floats:
+    clusters = compared.clustering.clusters.take(side.rows)
+    return GroupMean(compared.sample.embeddings[side.rows], clusters).debiased_cosines(directions)
 
 
-def _with_rivals(
-    test: RatioTest, sample: Sample, chosen: Indices, n: int, among: Indices | None
-) -> tuple[Floats, Indices]:
-    """The directions of all words that a draw may choose, and the places of the `chosen` ones."""
+def _test(
+    embeddings: Floats, is_above: np.ndarray, clusters: Clusters, resampling: Resampling
+) -> RatioTest | None:
+    """None if there are too few clusters."""
+    plan = FitPlan(np.c_[np.ones(len(embeddings)), is_above], clusters)
+    [noise] = ClusteredFit(plan, embeddings).noises([1])
+    draws = resampling.permutations or resampling.bootstraps
+    flips = draw_flips(noise, draws, resampling.generator())
+    return RatioTest(noise, flips) if flips else None
+
+
+def _with_rivals(test: RatioTest, sample: Sample, picked: _Picked) -> tuple[Floats, Indices]:
+    """The directions of all words that a draw may choose, and the places of the picked ones."""
+    chosen, n, among = picked
     [near] = sample.space.nearest_ids(test.centre[None], max(_RIVALS, 4 * n), among)
     rivals = np.union1d(near, chosen)
     return unit(sample.space.vectors[rivals]), np.searchsorted(rivals, chosen)

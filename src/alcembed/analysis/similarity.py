@@ -92,7 +92,7 @@ def _cosines(
 def cosine_intervals(
     mean: GroupMean, directions: Floats, resampling: Resampling
 ) -> dict[str, Floats]:
-    scores = mean.noise.scores(mean.noise.model.fit.residuals)
+    scores = mean.noise.scores(mean.noise.residuals)
     noise = flipped_sums(scores, resampling.bootstraps, resampling.generator())
     debiased = mean.debiased_cosines(directions)
     std_error = mean.debiased_cosines(directions, noise).std(axis=0)

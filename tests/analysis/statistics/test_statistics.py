@@ -6,14 +6,15 @@ from numpy.testing import assert_allclose
 
 from alcembed.analysis.statistics import flips
 from alcembed.analysis.statistics import jackknife as jackknife_module
-from alcembed.analysis.statistics.clustered import ClusteredFit, Clusters
-from alcembed.analysis.statistics.flips import flipped_sums, null_scores, p_value
+from alcembed.analysis.statistics.clustered import ClusteredFit
+from alcembed.analysis.statistics.flips import flipped_sums, p_value
 from alcembed.analysis.statistics.jackknife import jackknife
+from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from scripts.benchmarks.calibration import SCENARIOS, cosine_run, regression_run
 
 
 def fitted(design, outcomes, clusters, by_cluster=False):
-    return ClusteredFit(design, outcomes, Clusters([clusters], []), by_cluster)
+    return ClusteredFit(FitPlan(design, Clusters([clusters], []), by_cluster), outcomes.copy())
 
 
 def make_data(count=14, dim=6):
@@ -41,16 +42,21 @@ def plain_debiased(design, outcomes, clusters, weights, covariance):
 
 
 @pytest.mark.parametrize("by_cluster", [False, True])
-@pytest.mark.parametrize("count", [14, 70])
-def test_the_downdated_jackknife_equals_refitting(by_cluster, count, monkeypatch):
+@pytest.mark.parametrize(("count", "dim"), [(14, 6), (70, 6), (14, 200), (70, 200)])
+def test_the_downdated_jackknife_equals_refitting(by_cluster, count, dim, monkeypatch):
     monkeypatch.setattr(jackknife_module, "_NUMBERS_A_BLOCK", 100)
-    design, outcomes, clusters = make_data(count)
+    design, outcomes, clusters = make_data(count, dim)
+    if dim > 6:  # With one row of covariates a cluster, the method by pairs is the cheaper.
+        design[:, 2] = clusters % 5
+        monkeypatch.setattr(jackknife_module, "_blocks", None)
     fit = fitted(design, outcomes, clusters, by_cluster)
 
     def refitted(kept):
-        return plain_debiased(design[kept], outcomes[kept], clusters[kept], fit.weights[kept], None)
+        return plain_debiased(
+            design[kept], outcomes[kept], clusters[kept], fit.plan.hit_weights[kept], None
+        )
 
-    norms = jackknife(fit, clusters)
+    norms = jackknife(fit)
     assert_allclose(norms.debiased, refitted(clusters >= 0), rtol=1e-6)
     assert_allclose(norms.deletions, [refitted(clusters != i) for i in range(count)], rtol=1e-6)
 
@@ -62,8 +68,8 @@ def test_the_design_factor_equals_that_of_dense_matrices(by_cluster):
     [model], same = fit.models, clusters[:, None] == clusters
     covariance = model.correlation * same + (1 - model.correlation) * np.eye(len(same))
     covariance *= model.scales[clusters]
-    expected = plain_debiased(design, outcomes, clusters, fit.weights, covariance)
-    assert_allclose([fit.noise(term).debiased for term in range(3)], expected, rtol=1e-6)
+    expected = plain_debiased(design, outcomes, clusters, fit.plan.hit_weights, covariance)
+    assert_allclose([noise.debiased for noise in fit.noises(range(3))], expected, rtol=1e-6)
 
 
 def test_several_ways_count_each_dependent_pair_once():
@@ -72,16 +78,17 @@ def test_several_ways_count_each_dependent_pair_once():
     days, pairs = (rng.permutation(len(design)) % size for size in (20, len(design) // 2))
     design[:, 2] = days % 2 + speakers // 2 % 2
     outcomes += rng.normal(size=(20, 600))[days]
-    fit = ClusteredFit(design, outcomes, Clusters([speakers, days, pairs], []))
-    noise = fit.noise(2)
+    fit = ClusteredFit(FitPlan(design, Clusters([speakers, days, pairs], [])), outcomes)
+    [noise], points, residuals = fit.noises([2]), fit.plan.solver.points, fit.residuals.rows
+    loadings, lead = points @ noise.contrast, noise.model.way.of_rows
     dependent = np.any([way[:, None] == way for way in (speakers, days, pairs)], axis=0)
-    across = dependent & (noise.model.codes[:, None] != noise.model.codes)
-    products = np.outer(noise.loadings, noise.loadings)
-    lost = np.sum(products * across * (fit.basis @ fit.basis.T)) / np.trace(products)
-    sandwich = np.sum(products * dependent * (fit.residuals @ fit.residuals.T))
+    across = dependent & (lead[:, None] != lead)
+    products = np.outer(loadings, loadings)
+    lost = np.sum(products * across * (points @ points.T)) / np.trace(products)
+    sandwich = np.sum(products * dependent * (residuals @ residuals.T))
     assert noise.added > 0
     assert noise.variance == pytest.approx(
-        sandwich / (noise.model.shrinkage(noise.loadings) - lost)
+        sandwich / (noise.model.shrinkage(noise.contrast[None])[0] - lost)
     )
 
 
@@ -94,8 +101,8 @@ def test_null_scores_sum_to_the_coefficient_and_are_uncorrelated(term, most, mon
     monkeypatch.setattr(flips, "_MOST_FLIPPED", most)
     design, outcomes, clusters = make_data(dim=20_000)
     outcomes += 5 * design[:, [0]] + 3 * design[:, [3 - term]]
-    noise = fitted(design, outcomes, clusters).noise(term)
-    parts = null_scores(noise)
+    [noise] = fitted(design, outcomes, clusters).noises([term])
+    parts = flips._rotated_scores(noise)
     scores = parts[:, :-1] + np.outer(parts[:, -1], noise.coefficient)
     assert_allclose(scores.sum(axis=0), noise.coefficient, atol=1e-7)
     assert np.abs(np.corrcoef(scores) - np.eye(len(scores))).max() < 0.04

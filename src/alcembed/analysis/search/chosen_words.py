@@ -1,5 +1,6 @@
 """Vectors for chosen words, including those that the model has never seen."""
 
+import fnmatch
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -8,18 +9,20 @@ import numpy as np
 import pandas as pd
 
 from alcembed.errors import AlcembedError
-from alcembed.model.nearest import Floats
+from alcembed.model.folder import Vectors
+from alcembed.model.nearest import Floats, unit
 from alcembed.model.space import WordSpace
 
-Words = str | Iterable[Any] | Mapping[str, Floats]
+Words = str | Iterable[Any] | Mapping[str, Floats | str | Iterable[str]]
+Onto = Floats | str | Iterable[Any] | None
 
 
-def words_or_vectors(words: Words, dim: int) -> list[str] | dict[str, Floats]:
+def words_or_vectors(words: Words, dim: int) -> list[str] | dict[str, Any]:
     """Numbers are a vector, whatever holds them, and the rows of a table are one each."""
     if isinstance(words, str):
         return [words]
     if isinstance(words, Mapping):
-        return {name: _vector(vector, dim) for name, vector in words.items()}
+        return {name: _list_or_vector(value, dim) for name, value in words.items()}
     if isinstance(words, pd.DataFrame):
         items: list[Any] = [row for _, row in words.astype(object).iterrows()]
     else:
@@ -38,11 +41,14 @@ def words_or_vectors(words: Words, dim: int) -> list[str] | dict[str, Floats]:
 
 
 def word_vectors(space: WordSpace, words: Words, notes: list[str]) -> dict[str, Floats]:
-    """A mapping gives its own vectors, such as those of `Model.embed`."""
+    """A mapping names lists of words, or vectors such as those of `Model.embed`."""
     if not (chosen := words_or_vectors(words, space.vectors.shape[1])):
         raise AlcembedError("Give at least one word or vector.")
     if isinstance(chosen, dict):
-        return chosen
+        return {
+            name: _centre(space, own, notes) if isinstance(own, list) else own
+            for name, own in chosen.items()
+        }
     vectors: dict[str, Floats] = {word: space.vector(word) for word in chosen}
     if unseen := [word for word in chosen if space.spell(word) not in space.ids]:
         notes.append(
@@ -50,6 +56,58 @@ def word_vectors(space: WordSpace, words: Words, notes: list[str]) -> dict[str, 
             "A vector from contexts (--embed or model.embed) reflects use, not spelling."
         )
     return vectors
+
+
+def is_vector(value: Any) -> bool:
+    return pd.api.types.is_list_like(value) and any(
+        isinstance(item, float | np.floating) for item in value
+    )
+
+
+def axis_of(space: WordSpace, onto: Any, notes: list[str]) -> Vectors:
+    """A direction of length one: a vector's, a list's, or from a second list towards a first."""
+    dim, items = space.vectors.shape[1], list(onto) if pd.api.types.is_list_like(onto) else [onto]
+    is_pair = len(items) == 2 and any(map(pd.api.types.is_list_like, items))
+    ends = [_list_or_vector(end, dim) for end in (items if is_pair else [items])]
+    first, *second = (
+        _centre(space, end, notes) if isinstance(end, list) else unit(end) for end in ends
+    )
+    if np.linalg.norm(direction := first - sum(second)) < 1e-6:
+        raise AlcembedError("The axis has no direction: its two ends are the same.")
+    return unit(direction).astype(np.float32)
+
+
+def _list_or_vector(value: Any, dim: int) -> list[str] | Floats:
+    if not isinstance(value, np.ndarray | pd.Series):
+        value = list(value) if pd.api.types.is_list_like(value) else [value]
+    is_words = len(value) < dim and all(isinstance(item, Integral) for item in value)
+    if is_words or (any(isinstance(item, str) for item in value) and not is_vector(value)):
+        return list(map(str, value))
+    return _vector(value, dim)
+
+
+def _centre(space: WordSpace, words: list[str], notes: list[str]) -> Floats:
+    """The mean of the words' directions. A glob stands for the model's words that it matches."""
+    known, lacking = dict[str, None](), list[str]()
+    for word in words:
+        if set(word) & set("*?"):
+            found = fnmatch.filter(space.words, space.tokenizer.normalize(word))
+        else:
+            found = [word] if _has_vector(space, word) else []
+        known |= dict.fromkeys(found)
+        lacking += [] if found else [word]
+    if not known:
+        raise AlcembedError(f"The model knows no word of the list {', '.join(words) or '[]'}.")
+    if lacking:
+        notes.append(f"Left out of a list, as the model has no vector: {', '.join(lacking)}.")
+    return unit(np.array(list(word_vectors(space, list(known), notes).values()))).mean(axis=0)
+
+
+def _has_vector(space: WordSpace, word: str) -> bool:
+    try:
+        return bool(space.vector(word).any())
+    except AlcembedError:
+        return False
 
 
 def _labels(row: Any, dim: int) -> int:

@@ -1,26 +1,20 @@
 """The words around each hit, and their à la carte embedding."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from alcembed.alc.estimators import Estimator, NearWords
-from alcembed.alc.windows import windows
 from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.corpus import Corpus
-from alcembed.analysis.search.limits import MAX_WINDOW, require_few_contexts, require_few_words
+from alcembed.analysis.search.limits import require_few_contexts
 from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
-from alcembed.corpus.encoded import LINE_END, UNKNOWN
-from alcembed.errors import AlcembedError
+from alcembed.analysis.search.surroundings import Surroundings, context_blocks
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
-
-_WORDS_A_BLOCK = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,28 +34,13 @@ class Contexts:
 
     @classmethod
     def around(cls, corpus: Corpus, hits: Matches, window: int, selection: Selection) -> Self:
-        if not window <= MAX_WINDOW:
-            raise AlcembedError(f"A window may be up to {MAX_WINDOW:,}. Embed whole documents.")
-        left_out, gives_way = selection.masks(corpus)
-        places = np.flatnonzero(~gives_way[corpus.tokens])
-        documents, spans = corpus.document_of(hits.starts), np.c_[hits.starts, hits.stops]
-        edges, (starts, stops) = (
-            np.searchsorted(places, corpus.bounds),
-            places.searchsorted(spans.T),
-        )
-        sides = np.minimum([starts - edges[documents], edges[documents + 1] - stops], window)
-        require_few_words(sides.sum())
-        # The words that keep their places, with a line end before each document and after the last.
-        ids = np.insert(corpus.tokens[places], edges, LINE_END)
-        ids, shift = np.pad(ids, window, constant_values=LINE_END), documents + 1 + window
-        blocks = []
-        for rows in _blocks(np.r_[0, sides.sum(axis=0).cumsum()]):
-            width = max(sides[:, rows].max(), 1)
-            near = windows(ids, starts[rows] + shift[rows], stops[rows] + shift[rows], width)
-            near[left_out[near]] = UNKNOWN
-            blocks.append(NearWords.of(near))
-        background = Background(corpus, left_out, _reach(corpus, documents, spans, places, window))
-        return cls(corpus, documents, spans, *NearWords.joined(blocks), background)
+        around, spans = Surroundings(corpus, window, selection), np.c_[hits.starts, hits.stops]
+        return cls.of(around, spans, Background.of(around, spans, corpus.document_of(hits.starts)))
+
+    @classmethod
+    def of(cls, around: Surroundings, spans: Indices, background: Background) -> Self:
+        documents = around.corpus.document_of(spans[:, 0])
+        return cls(around.corpus, documents, spans, *around.near(spans, documents), background)
 
     @classmethod
     def whole(cls, corpus: Corpus, selection: Selection) -> Self:
@@ -71,6 +50,13 @@ class Contexts:
         spans = np.zeros((len(corpus), 2), int)
         words = NearWords(corpus.tokens, np.zeros(len(kept), np.int16), corpus.bounds)
         return cls(corpus, np.arange(len(corpus)), spans, *words.only(kept))
+
+    @classmethod
+    def empty(cls, corpus: Corpus) -> Self:
+        """One for each document, without its words."""
+        spans, bounds = np.zeros((len(corpus), 2), int), np.zeros(len(corpus) + 1, int)
+        nothing = np.zeros(0, np.int32), np.zeros(0, np.int16)
+        return cls(corpus, np.arange(len(corpus)), spans, *nothing, bounds)
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -107,29 +93,11 @@ class Contexts:
 
     def has_known_word(self) -> np.ndarray:
         return np.concatenate(
-            [np.diff(self.known(rows).bounds) > 0 for rows in _blocks(self.bounds)]
+            [np.diff(self.known(rows).bounds) > 0 for rows in context_blocks(self.bounds)]
         )
 
     def embed(self, estimator: Estimator) -> Vectors:
         embeddings = np.empty((len(self), self.corpus.space.vectors.shape[1]), np.float32)
-        for rows in _blocks(self.bounds):
+        for rows in context_blocks(self.bounds):
             embeddings[rows] = estimator.embed(self.known(rows))
         return embeddings
-
-
-def _blocks(bounds: Indices) -> Iterator[slice]:
-    """Runs of contexts, so that what is made on the way is small beside the result."""
-    # A context's vector takes as much room as dozens of its words.
-    sizes = bounds + 50 * np.arange(len(bounds))
-    cuts = np.searchsorted(sizes, np.arange(0, sizes[-1], _WORDS_A_BLOCK))
-    return (slice(*pair) for pair in pairwise(sorted({*cuts.tolist(), len(bounds) - 1})))
-
-
-def _reach(
-    corpus: Corpus, documents: Indices, spans: Indices, places: Indices, window: int
-) -> Indices:
-    """The spans of tokens that the hits and their windows cover."""
-    ends = np.searchsorted(places, spans) + np.array([-window, window])
-    reach = np.append(places, len(corpus.tokens)).take(ends, mode="clip")
-    reach[:, 0] = np.minimum(reach[:, 0], spans[:, 0])
-    return reach.clip(corpus.bounds[documents, None], corpus.bounds[documents + 1, None])

@@ -1,6 +1,6 @@
 """Embedded contexts with their covariates: what every analysis starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,15 +10,19 @@ import pandas as pd
 from alcembed.alc.estimators import Estimator
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.copies import copied_contexts, copied_documents
-from alcembed.analysis.search.covariates import require_one_spelling
+from alcembed.analysis.search.corpus import Corpus
+from alcembed.analysis.search.covariates import is_value, require_one_spelling
 from alcembed.analysis.search.group_languages import familiar_words, require_one_language
 from alcembed.analysis.search.timeline import Timeline
 from alcembed.analysis.search.units import Units
+from alcembed.analysis.search.vocabulary import matched_words
+from alcembed.documents.formats import name_key
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Indices
 from alcembed.model.space import WordSpace
 
+MATCH = "match"
 MAX_GROUPS = 5000
 _NAMED = 6
 
@@ -37,9 +41,22 @@ class Group:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
+    """`columns` are covariates with a value for each hit.
+
+    `chosen` is a mask of the documents that the user has kept. With `is_masked`, they chose by hit.
+    """
+
     contexts: Contexts
     embeddings: Vectors
     estimator: Estimator
+    columns: dict[str, pd.Series] = field(default_factory=dict)
+    chosen: np.ndarray | None = None
+    is_masked: bool = False
+
+    @classmethod
+    def of_documents(cls, corpus: Corpus, estimator: Estimator) -> Self:
+        """A row for each document, with its covariates and no embedding."""
+        return cls(Contexts.empty(corpus), np.empty((len(corpus), 0), np.float32), estimator)
 
     def __len__(self) -> int:
         return len(self.contexts)
@@ -48,12 +65,58 @@ class Sample:
     def space(self) -> WordSpace:
         return self.contexts.corpus.space
 
+    @property
+    def chosen_documents(self) -> np.ndarray:
+        return np.ones(len(self.contexts.corpus), bool) if self.chosen is None else self.chosen
+
     def select(self, kept: np.ndarray) -> Self:
-        return replace(self, contexts=self.contexts.select(kept), embeddings=self.embeddings[kept])
+        if kept.all():
+            return self
+        columns = {name: own[kept].reset_index(drop=True) for name, own in self.columns.items()}
+        contexts = self.contexts.select(kept)
+        return replace(self, contexts=contexts, embeddings=self.embeddings[kept], columns=columns)
+
+    def among(self, documents: np.ndarray) -> Self:
+        kept = self.select(documents[self.contexts.documents])
+        return replace(kept, chosen=self.chosen_documents & documents)
+
+    def where(self, name: str, *wanted: Any) -> Self:
+        """The hits that have a value for the covariate: any, the wanted one, or one of a list."""
+        by_hit = self._of_hits(name)
+        column = self.contexts.corpus.covariates.column(name) if by_hit is None else by_hit
+        kept = (_has(column, *wanted) if wanted else column.notna()).to_numpy(bool)
+        return self.among(kept) if by_hit is None else self.select(kept)
+
+    def varies_by_hit(self, name: str) -> bool:
+        return self._of_hits(name) is not None
+
+    def _of_hits(self, name: str) -> pd.Series | None:
+        """A column of the documents that is called `match` goes before what the pattern matched."""
+        key, names = name_key(name), self.contexts.corpus.covariates.names
+        if own := [values for other, values in self.columns.items() if name_key(other) == key]:
+            return own[-1].rename(name)
+        if key == MATCH and self.contexts.background and MATCH not in map(name_key, names):
+            return self._matches.rename(name)
+        return None
+
+    @cached_property
+    def _matches(self) -> pd.Series:
+        return matched_words(self.contexts.corpus, self.contexts.forms(np.arange(len(self))))
+
+    def column(self, name: str) -> pd.Series:
+        """A covariate's value for each context, which may be missing."""
+        if (own := self._of_hits(name)) is not None:
+            return own
+        column = self.contexts.corpus.covariates.column(name)
+        return column.take(self.contexts.documents).reset_index(drop=True)
 
     def values(self, name: str) -> pd.Series:
-        """A covariate's value for each context."""
-        return self.contexts.corpus.covariates.complete(name, self.contexts.documents)
+        """A covariate's value for each context, none of which may lack one."""
+        if (own := self._of_hits(name)) is None:
+            return self.contexts.corpus.covariates.complete(name, self.contexts.documents)
+        if missing := own.isna().sum():
+            raise AlcembedError(f"{missing:,} hits have no {name}. Use hits.dropna({name!r}).")
+        return own
 
     def labels(self, name: str) -> pd.Series:
         require_one_spelling(values := self.values(name))
@@ -98,6 +161,16 @@ class Sample:
 
     def mean(self, group: Group) -> np.ndarray:
         return self.embeddings[group.rows].mean(axis=0, dtype=np.float64)
+
+
+def _has(column: pd.Series, wanted: Any) -> pd.Series:
+    present, matching = column.dropna().unique(), []
+    for one in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
+        if not (found := [value for value in present if is_value(value, one)]):
+            listed = ", ".join(sorted(map(str, present))[:25])
+            raise AlcembedError(f"No document has {column.name} = {one}, only: {listed}.")
+        matching += found
+    return column.isin(matching)
 
 
 def _rolled(groups: list[Group], by: list[str], periods: int) -> list[Group]:

@@ -12,7 +12,14 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.search.covariates import DOCUMENT, Covariates
-from alcembed.analysis.statistics.partitions import count, crossed, firsts, numbered, outermost
+from alcembed.analysis.statistics.partitions import (
+    count,
+    crossed,
+    firsts,
+    lies_within,
+    numbered,
+    outermost,
+)
 from alcembed.documents.tables_in import TEXT
 from alcembed.model.nearest import Floats, Indices
 
@@ -22,6 +29,8 @@ _SHARE_NEEDED = {20: 0.5, 10: 0.8, 0: 0.999}
 _FEWEST_REPEATS = 4
 # A year lies within a president, though two of them spoke in 1961.
 _STRAYS = 0.05
+_WORDS_A_SENTENCE = 60
+_RUNS = "runs of like rows"
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
 _CALENDAR = re.compile(r"\d{4}(\.0|-?[QHW]?\d\d?)?")
 
@@ -58,8 +67,30 @@ class Units:
     def of(self, name: str, is_number: bool) -> list[Assignment]:
         """The widest units of a covariate. An empty list means that it varies by document."""
         if (name, is_number) not in self._found:
-            self._found[name, is_number] = self._search(self._covariates.column(name), is_number)
+            column = self._covariates.column(name)
+            rows = np.flatnonzero(column.notna())
+            self._found[name, is_number] = self.of_values(column.iloc[rows], rows, is_number)
         return self._found[name, is_number]
+
+    def speeches(self, mean_length: float) -> list[Assignment]:
+        """What the rows were cut from, if they are as short as sentences and the table shows it.
+
+        That is the finest column which repeats and fixes most of the coarser ones, or else a run.
+        """
+        for unit in self._candidates("") if mean_length <= _WORDS_A_SENTENCE else []:
+            if not max(_SHARE_NEEDED) <= len(unit.values) <= len(unit.codes) / 2:
+                continue
+            known = unit.codes >= 0
+            coarser = [
+                one
+                for one in self._columns
+                if len(one.values) <= len(unit.values) and one is not unit
+            ]
+            fixed = [lies_within(unit.codes[known], one.codes[known]) for one in coarser]
+            if unit.name in (_RUNS, *self._runs) or (fixed and np.mean(fixed) >= 0.5):
+                codes = numbered(np.where(known, unit.codes, -1 - self.texts))
+                return [Assignment("", unit.name, codes, True)]
+        return []
 
     @cached_property
     def texts(self) -> Indices:
@@ -92,13 +123,13 @@ class Units:
         changes = [self._runs[unit.name] for unit in units if unit.name in self._runs]
         # A few runs only show how the table is sorted.
         if count(codes := np.any(changes, axis=0).cumsum() - 1) >= max(_SHARE_NEEDED):
-            units.append(Unit("runs of like rows", codes, pd.RangeIndex(count(codes))))
+            units.append(Unit(_RUNS, codes, pd.RangeIndex(count(codes))))
         return sorted(units, key=lambda unit: -len(unit.values))
 
-    def _search(self, column: pd.Series, is_number: bool) -> list[Assignment]:
-        rows = np.flatnonzero(column.notna())
-        levels = numbered(column.to_numpy()[rows])
-        numbers = column.to_numpy()[rows].astype(float) if is_number else None
+    def of_values(self, column: pd.Series, rows: Indices, is_number: bool) -> list[Assignment]:
+        """`rows` has the document of each value. A document may have several, one for each hit."""
+        levels = numbered(column.to_numpy())
+        numbers = column.to_numpy().astype(float) if is_number else None
         # Each candidate is judged on the last unit found, so that a big speaker counts once.
         inner, found, is_daily = numbered(self.texts[rows]), [], False
         for unit in self._candidates(str(column.name)):
@@ -115,16 +146,14 @@ class Units:
             needed = next(need for size, need in _SHARE_NEEDED.items() if len(unit.values) >= size)
             # By chance, the share varies by about one over the root of the repeats.
             if repeats >= _FEWEST_REPEATS and share >= max(needed, min(3 / repeats**0.5, 0.999)):
-                filled = self._filled(unit.codes, column)
+                filled = self._filled(unit.codes, len(np.unique(levels[codes < 0])) == 1)
                 found.append(Assignment(str(column.name), unit.name, filled, share > 1 - 1e-9))
                 inner, is_daily = filled[rows], is_daily or unit.kind == "day"
         return widest(found)
 
-    def _filled(self, codes: Indices, column: pd.Series) -> Indices:
+    def _filled(self, codes: Indices, are_alike: bool) -> Indices:
         """Documents without the unit are one unit if they share the covariate, as a chair's do."""
-        missing = codes < 0
-        spare = 0 if column[missing].nunique() == 1 else self.texts
-        return numbered(np.where(missing, -1 - spare, codes))
+        return numbered(np.where(codes < 0, -1 - (0 if are_alike else self.texts), codes))
 
 
 def widest(assignments: list[Assignment]) -> list[Assignment]:

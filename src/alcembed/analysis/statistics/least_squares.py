@@ -8,40 +8,52 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from alcembed.model.nearest import Floats
+from alcembed.model.nearest import Floats, Indices
 
-_ROWS_A_BLOCK = 8192
+_NUMBERS_A_BLOCK = 1 << 17
 
 
 def squares(rows: Floats) -> Floats:
-    return np.einsum("ij,ij->i", rows, rows).astype(np.float64)
+    return np.vecdot(rows, rows).astype(np.float64)
 
 
-def _blocks(count: int) -> Iterator[slice]:
-    """Slices that keep a temporary array small, however many rows there are."""
-    return (slice(start, start + _ROWS_A_BLOCK) for start in range(0, count, _ROWS_A_BLOCK))
+def blocks(values: Floats, count: int | None = None) -> Iterator[slice]:
+    """Slices of the rows, or of `count` such rows, that keep a temporary array in the processor's cache."""
+    step = max(_NUMBERS_A_BLOCK // max(values.shape[1], 1), 64)
+    return (
+        slice(start, start + step)
+        for start in range(0, len(values) if count is None else count, step)
+    )
+
+
+def weighted_sums(factors: Floats, values: Floats, rows: Indices | None = None) -> Floats:
+    """`factors.T @ values[rows]`, added up in double precision without a copy of the values."""
+    totals = np.zeros((factors.shape[1], values.shape[1]))
+    for block in blocks(values, len(factors)):
+        own = values[block if rows is None else rows[block]]
+        totals += factors[block].T.astype(values.dtype) @ own
+    return totals
 
 
 class LeastSquares:
-    """`basis`, `residuals` and `loadings` are of the rows times the `roots` of their weights.
+    """`points` are the rows in a basis that is orthonormal under the weights.
 
-    The residuals keep the outcomes' precision, since they are the only large array.
+    A coefficient is its row of `to_terms` times the coordinates in that basis.
     """
 
-    def __init__(self, design: Floats, outcomes: Floats, weights: Floats) -> None:
-        self.weights, self.roots = weights, np.sqrt(weights)
-        self.basis, triangle = np.linalg.qr(design * self.roots[:, None])
+    def __init__(self, design: Floats, weights: Floats) -> None:
+        self.weights, roots = weights, np.sqrt(weights)[:, None]
+        self.points, triangle = np.linalg.qr(design * roots)
+        self.points /= roots
         self.to_terms = np.linalg.inv(triangle)
-        self.coordinates = np.zeros((design.shape[1], outcomes.shape[1]))
-        for rows in _blocks(len(design)):
-            self.coordinates += self.basis[rows].T * self.roots[rows] @ outcomes[rows]
-        self.residuals = np.empty_like(outcomes)
-        for rows in _blocks(len(design)):
-            fitted = self.basis[rows] @ self.coordinates
-            self.residuals[rows] = outcomes[rows] * self.roots[rows, None] - fitted
-        self.coefficients = self.to_terms @ self.coordinates
-        self.residual_squares = squares(self.residuals)
 
-    def loadings(self, term: int) -> Floats:
-        """The term's coefficient is these times the weighted outcomes."""
-        return self.basis @ self.to_terms[term]
+    def coordinates(self, outcomes: Floats) -> Floats:
+        return weighted_sums(self.points * self.weights[:, None], outcomes)
+
+    def remove(self, outcomes: Floats) -> Floats:
+        """Turn the outcomes into residuals, in place, and return the coordinates."""
+        coordinates = self.coordinates(outcomes)
+        narrow = coordinates.astype(outcomes.dtype)
+        for rows in blocks(outcomes):
+            outcomes[rows] -= np.dot(self.points[rows].astype(outcomes.dtype), narrow)
+        return coordinates

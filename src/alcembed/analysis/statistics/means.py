@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import special
 
-from alcembed.analysis.statistics.clustered import ClusteredFit, Clusters
+from alcembed.analysis.statistics.clustered import ClusteredFit
+from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.model.nearest import Floats
 
 
@@ -14,8 +15,9 @@ class GroupMean:
     """
 
     def __init__(self, embeddings: Floats, clusters: Clusters) -> None:
-        fit = ClusteredFit(np.ones((len(embeddings), 1)), embeddings, clusters)
-        self.mean, self.noise = fit.coefficients[0], fit.noise(0)
+        """The `embeddings` are overwritten."""
+        fit = ClusteredFit(FitPlan(np.ones((len(embeddings), 1)), clusters), embeddings)
+        self.mean, [self.noise] = fit.coefficients[0], fit.noises([0])
         self.squared_length = self.noise.debiased
 
     def debiased_cosines(self, directions: Floats, noise: Floats | None = None) -> Floats:

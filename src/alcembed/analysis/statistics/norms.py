@@ -17,14 +17,14 @@ _HALVINGS = 20
 _FEWEST_DEGREES = 4
 
 
-class NormInference(NamedTuple):
+class Inference(NamedTuple):
     std_error: float = np.nan
     ci_low: float = np.nan
     ci_high: float = np.nan
     p_value: float = np.nan
 
 
-def infer_norm(noise: Noise, flips: Flips, level: float) -> NormInference:
+def infer_norm(noise: Noise, flips: Flips, level: float) -> Inference:
     """With a true squared norm t and an error e, the plain one is t + 2·√t·(e along it) + |e|².
 
     Only a large norm speaks against t = 0, so there all of the test's level is in the upper tail.
@@ -33,8 +33,7 @@ def infer_norm(noise: Noise, flips: Flips, level: float) -> NormInference:
     """
     coefficient, estimate, tail = noise.coefficient, noise.debiased, 1 - level
     squared, draws = float(coefficient @ coefficient), len(flips.shares)
-    residuals = noise.model.fit.residuals
-    projected = residuals @ unit(coefficient).astype(residuals.dtype)
+    projected = noise.residuals @ unit(coefficient).astype(noise.residuals.dtype)
     spread = float(np.linalg.norm(noise.scores(projected)))
     # The flips come in random order, so sorted quantiles are independent of them.
     degrees = max(noise.degrees_of_freedom, _FEWEST_DEGREES)
@@ -42,7 +41,7 @@ def infer_norm(noise: Noise, flips: Flips, level: float) -> NormInference:
     rest, cross = squares(flips.rest), 2 * flips.shares * (flips.rest @ coefficient)
 
     # The spread along a typical error. Adjacent draws may share the noise of a second way.
-    products = np.sum(flips.rest * np.roll(flips.rest, 2, axis=0), axis=1)
+    products = np.vecdot(flips.rest, np.roll(flips.rest, 2, axis=0))
     of_errors = max(np.sqrt(np.mean(products**2) / max(rest.mean(), 1e-300)), spread)
 
     def errors(truth: float) -> Floats:
@@ -77,7 +76,7 @@ def infer_norm(noise: Noise, flips: Flips, level: float) -> NormInference:
         beyond *= 2
     high = _last(is_possible, max(estimate, 0), beyond)
     variance = errors(max(estimate, 0)).var() + 4 * max(estimate, 0) * spread**2
-    return NormInference(float(np.sqrt(variance)), low, high, p)
+    return Inference(float(np.sqrt(variance)), low, high, p)
 
 
 def _last(holds: Callable[[float], bool], low: float, high: float) -> float:

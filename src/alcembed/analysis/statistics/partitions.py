@@ -4,10 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from alcembed.analysis.statistics.least_squares import squares
 from alcembed.model.nearest import Floats, Indices
-
-_NUMBERS_A_BLOCK = 1 << 24
 
 
 def numbered(labels: np.ndarray) -> Indices:
@@ -20,15 +17,15 @@ def count(codes: Indices) -> int:
 
 def crossed(first: Indices, *others: Indices) -> Indices:
     """Rows are together if they are together in every one of the ways."""
-    codes = numbered(first)
+    codes = first if others else numbered(first)
     for other in others:
-        codes = numbered(codes * count(other) + other)
+        codes = numbered(codes * np.int64(count(other)) + other)
     return codes
 
 
 def firsts(codes: Indices) -> Indices:
     """The first row of each cluster."""
-    rows = np.empty(count(codes), int)
+    rows = np.zeros(count(codes), int)
     rows[codes[::-1]] = np.arange(len(codes))[::-1]
     return rows
 
@@ -41,25 +38,32 @@ def strays(inner: Indices, outer: Indices) -> float:
     return float(1 - largest.sum() / len(inner))
 
 
+def lies_within(inner: Indices, outer: Indices) -> bool:
+    return bool((outer[firsts(inner)[inner]] == outer).all())
+
+
 def outermost(ways: list[Indices], tolerance: float = 0) -> list[int]:
     """The places of the ways that lie within no other. Of two equal ones, the first stays."""
+
+    def is_inside(inner: Indices, outer: Indices) -> bool:
+        return strays(inner, outer) <= tolerance if tolerance else lies_within(inner, outer)
+
     kept: list[int] = []
     for place in sorted(range(len(ways)), key=lambda place: count(ways[place])):
-        if all(strays(ways[place], ways[other]) > tolerance for other in kept):
+        if not any(is_inside(ways[place], ways[other]) for other in kept):
             kept.append(place)
     return sorted(kept)
 
 
-def sums(codes: Indices, factors: Floats, values: Floats) -> Floats:
-    """For each cluster, the sum of its rows of `values`, each times its factor."""
-    columns = factors.astype(values.dtype), codes, np.arange(len(codes) + 1)
-    return sparse.csc_array(columns, (count(codes), len(codes))) @ values
+def sums(codes: Indices, factors: Floats, values: Floats, rows: Indices | None = None) -> Floats:
+    """For each cluster, the sum of its rows of `values`, each times its factor.
 
-
-def squared_sums(codes: Indices, factors: Floats, values: Floats) -> float:
-    """The sum of the squares of `sums`, never all held at once. A code of -1 is left out."""
-    rows = slice(None) if codes.min() >= 0 else np.flatnonzero(codes >= 0)
-    codes, factors = codes[rows], factors[rows]
-    step = max(_NUMBERS_A_BLOCK // count(codes), 16)
-    columns = (values[rows, start : start + step] for start in range(0, values.shape[1], step))
-    return sum(float(squares(sums(codes, factors, block)).sum()) for block in columns)
+    `codes` and `factors` may be of only some `rows`, in rising order.
+    """
+    bounds = np.arange(len(values) + 1)
+    if rows is not None and len(rows) < len(values):
+        bounds[:] = 0
+        bounds[rows + 1] = 1
+        bounds = bounds.cumsum()
+    columns = factors.astype(values.dtype), codes, bounds
+    return sparse.csc_array(columns, (count(codes), len(values))) @ values

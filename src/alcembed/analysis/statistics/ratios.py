@@ -28,9 +28,8 @@ class RatioTest:
     """
 
     def __init__(self, noise: Noise, flips: Flips) -> None:
-        fit = noise.model.fit
-        below, difference = fit.coefficients
-        covariance = fit.to_terms @ noise.model.covariance @ fit.to_terms.T
+        (below, difference), to_terms = noise.fit.coefficients, noise.fit.plan.solver.to_terms
+        covariance = to_terms @ noise.model.covariance @ to_terms.T
         # The point between the two means that is uncorrelated with their difference stays put.
         share = -covariance[0, 1] / covariance[1, 1]
         self.centre, self._shares = below + share * difference, flips.shares
@@ -58,8 +57,8 @@ class RatioTest:
         if top is not None and top < len(directions):
             p_values = (1 + _chosen_with_at_most(drawn, top)) / (1 + draws)
         allowed = int(np.sum(is_significant(p_values, level)))
-        rest, shares = errors - np.outer(self._shares, observed), self._shares[:, None]
-        ends = [observed - sign * _margins(sign * rest, shares, allowed) for sign in (1, -1)]
+        rest, shares = errors - np.outer(self._shares, observed), self._shares
+        ends = [observed - sign * Flips(sign * rest, shares).margins(allowed) for sign in (1, -1)]
         ratio = divide(*cosines)
         low, high = (np.where(np.isnan(ratio), np.nan, _ratios(end)) for end in ends)
         p = np.where(np.isnan(observed), np.nan, p_values[beyond])
@@ -85,16 +84,6 @@ def _chosen_with_at_most(cosines: list[Floats], top: int) -> Floats:
         beyond.append(draws - 1 - np.searchsorted(ordered, row[picks] * (1 - TIE)))
         counted.append(weights[picks])
     return np.bincount(np.concatenate(beyond), np.concatenate(counted), draws + 1).cumsum()
-
-
-def _margins(rest: Floats, shares: Floats, allowed: int) -> Floats:
-    """The error x at which fewer than `allowed` draws of |rest + shares·x| still reach x."""
-    if not allowed:
-        return np.full(rest.shape[1], np.inf)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        reach = np.maximum(rest / (1 - shares), -rest / (1 + shares))
-    reach = np.where(np.abs(shares) < 1 - TIE, reach, np.inf)
-    return np.partition(reach, -allowed, axis=0)[-allowed]
 
 
 def _ratios(angles: Floats) -> Floats:

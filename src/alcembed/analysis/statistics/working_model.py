@@ -6,81 +6,77 @@ bias: variances come from the clusters' own residuals. docs/inference.md has the
 
 import numpy as np
 
-from alcembed.analysis.statistics.least_squares import LeastSquares, squares
-from alcembed.analysis.statistics.partitions import count, squared_sums, sums
-from alcembed.model.nearest import Floats, Indices
+from alcembed.analysis.statistics.plan import FitPlan
+from alcembed.analysis.statistics.ways import Residuals, Way
+from alcembed.model.nearest import Floats
 
 # A cluster's variance leans towards the common one, as if this many more dimensions had shown it.
 _PRIOR_DIMENSIONS = 10
 
 
 class WorkingModel:
-    def __init__(self, fit: LeastSquares, codes: Indices) -> None:
-        self.fit, self.codes, self.clusters = fit, codes, count(codes)
-        self._sizes = self._per_cluster(fit.weights)
-        self._totals = sums(codes, fit.roots, fit.basis)
-        self._leverages = self._per_cluster(fit.weights * squares(fit.basis))
-        self.correlation = self._fit_correlation()
-        self.scales = self._fit_scales()
-        # Of the fit's coordinates.
-        self.covariance = self._covariance(self.correlation, self.scales)
+    def __init__(self, plan: FitPlan, way: Way, residuals: Residuals) -> None:
+        self.way, self._plan = way, plan
+        self._sizes = way.per_cluster(way.weights)
+        self._totals = way.totals(way.weights, way.points)
+        self._observed = np.bincount(way.of_rows, plan.solver.weights * residuals.squares)
+        # Of the fit's coordinates, if errors were the rows' own and if they were the clusters'.
+        self._parts = self._covariances(np.ones(way.clusters))
+        self.correlation = self._fit_correlation(residuals)
+        self.scales = self._fit_scales(residuals.rows.shape[1])
+        self.covariance = self._mixed(*self._covariances(self.scales))
 
-    def variances(self, loadings: Floats) -> Floats:
-        """The variance of each cluster's sum of loadings times errors."""
-        scaled = loadings * self.fit.roots
-        alone, together = self._per_cluster(scaled**2), self._per_cluster(scaled) ** 2
-        return self.scales * (alone + self.correlation * (together - alone))
+    def variances(self, contrast: Floats) -> Floats:
+        """The variance of each cluster's part in the contrast's estimate."""
+        way = self.way
+        alone = way.per_cluster(way.squared_weights * np.square(way.points @ contrast))
+        return self.scales * self._mixed(alone, np.square(self._totals @ contrast))
 
-    def shrinkage(self, loadings: Floats) -> float:
-        """The share of the true variance that a sandwich of residuals is expected to show."""
-        fit, codes, correlation = self.fit, self.codes, self.correlation
-        overlaps = sums(codes, loadings, fit.basis)
-        shared = (1 - correlation) * sums(codes, loadings * fit.weights, fit.basis)
-        shared += correlation * self._per_cluster(loadings * fit.roots)[:, None] * self._totals
-        lost = np.vdot(overlaps, 2 * self.scales[:, None] * shared - overlaps @ self.covariance)
-        return max(float(1 - lost / self.variances(loadings).sum()), 1e-12)
+    def shrinkage(self, contrasts: Floats) -> Floats:
+        """The share of each true variance that a sandwich of residuals is expected to show."""
+        way = self.way
+        own = way.points * (way.squared_weights / way.weights)[:, None]
+        shared = self._mixed(own, self._totals[way.codes]) * self.scales[way.codes, None]
+        right = 2 * shared - way.points @ self.covariance
+        lost = way.paired(way.loadings(contrasts), way.points, right)
+        return np.maximum(1 - lost / np.vecdot(contrasts @ self.covariance, contrasts), 1e-12)
 
-    def _per_cluster(self, values: Floats) -> Floats:
-        return np.asarray(np.bincount(self.codes, values, self.clusters), float)
+    def _mixed(self, own: Floats, common: Floats) -> Floats:
+        return (1 - self.correlation) * own + self.correlation * common
 
-    def _covariance(self, correlation: float, scales: Floats) -> Floats:
-        basis, totals = self.fit.basis, self._totals
-        own = (basis.T * (self.fit.weights * scales[self.codes])) @ basis
-        return (1 - correlation) * own + correlation * (totals.T * scales) @ totals
+    def _covariances(self, scales: Floats) -> tuple[Floats, Floats]:
+        way, totals = self.way, self._totals
+        own = way.points.T * (way.squared_weights * scales[way.codes]) @ way.points
+        return own, totals.T * scales @ totals
 
-    def _fit_correlation(self) -> float:
+    def _fit_correlation(self, residuals: Residuals) -> float:
         """The correlation within clusters at which two sums of squares meet their expectations."""
-        fit, sizes, totals = self.fit, self._sizes, self._totals
-        if self.clusters == len(self.codes):
+        way, sizes, totals = self.way, self._sizes, self._totals
+        if way.clusters == len(way.of_rows):
             return 0.0
-        projected = (totals.T / sizes) @ totals
-        expected = []
-        # Each of the two parts of the errors' covariance: the rows' own, and the clusters'.
-        for correlation, gain, overlap in (
-            (0, self._per_cluster(fit.weights**2), sums(self.codes, fit.roots**3, fit.basis)),
-            (1, sizes**2, totals * sizes[:, None]),
-        ):
-            covariance = self._covariance(correlation, np.ones(self.clusters))
-            of_means = np.sum((gain - 2 * np.sum(totals * overlap, axis=1)) / sizes)
-            of_means += np.sum(projected * covariance)
-            expected.append((sizes.sum() - np.trace(covariance), of_means))
-        of_means = squared_sums(self.codes, fit.roots / np.sqrt(sizes)[self.codes], fit.residuals)
-        observed = fit.residual_squares.sum(), of_means
-        own, common = np.linalg.lstsq(np.transpose(expected), observed)[0].clip(0)
+        projected, expected = totals.T / sizes @ totals, []
+        gains = way.per_cluster(way.squared_weights), sizes**2
+        overlaps = way.totals(way.squared_weights, way.points), totals * sizes[:, None]
+        for covariance, gain, overlap in zip(self._parts, gains, overlaps, strict=True):
+            of_means = (gain - 2 * np.vecdot(totals, overlap)) @ (1 / sizes)
+            of_means += np.vdot(projected, covariance)
+            expected.append((sizes.sum() - covariance.trace(), of_means))
+        observed = self._observed.sum(), residuals.between(way)
+        own, common = np.maximum(np.linalg.lstsq(np.array(expected).T, observed)[0], 0)
         return float(common / (own + common)) if common else 0.0
 
-    def _fit_scales(self) -> Floats:
+    def _fit_scales(self, dim: int) -> Floats:
         """Each cluster's variance relative to the others, which many dimensions measure well."""
-        basis, correlation = self.fit.basis, self.correlation
-        covariance = self._covariance(correlation, np.ones(self.clusters))
-        absorbed = (1 - correlation) * self._leverages + correlation * squares(self._totals)
-        expected = self._sizes - 2 * absorbed
-        expected += self._per_cluster(np.sum(basis @ covariance * basis, axis=1))
-        observed = self._per_cluster(self.fit.residual_squares)
+        way, points, totals, observed = self.way, self.way.points, self._totals, self._observed
+        leverages = way.per_cluster(way.squared_weights * np.vecdot(points, points))
+        expected = self._sizes - 2 * self._mixed(leverages, np.vecdot(totals, totals))
+        spread = np.vecdot(points @ self._mixed(*self._parts), points)
+        expected += way.per_cluster(way.weights * spread)
+        if absorbed := self._plan.absorbed:
+            expected -= np.bincount(way.of_rows, self._plan.solver.weights * absorbed.leverages)
         # A cluster that a term fits exactly shows nothing of its variance.
-        shown = expected > 1e-9 * self._sizes
-        relative = np.ones(self.clusters)
+        shown = expected > (0.05 if absorbed else 1e-9) * self._sizes
+        relative = np.ones(way.clusters)
         if observed[shown].any():
             relative[shown] = observed[shown] / expected[shown] * expected.sum() / observed.sum()
-        dim = self.fit.residuals.shape[1]
         return (dim * relative + _PRIOR_DIMENSIONS) / (dim + _PRIOR_DIMENSIONS)
