@@ -5,25 +5,7 @@ import pytest
 from alcembed import AlcembedError
 from alcembed.analysis.results.table import AnalysisWarning
 from tests.support.analysis import COMMON, MONEY, RIVER
-
-
-def make_table(count=240, words=40):
-    """Column a is the speaker and b the day. No label changes the text."""
-    rng = np.random.default_rng(4)
-    speakers, days = rng.integers(24, size=count), np.sort(rng.integers(28, size=count))
-    sides = rng.choice(COMMON + RIVER + MONEY, (count, 2, words))
-    return pd.DataFrame(
-        {
-            "id": range(count),
-            "a": [f"s{speaker}" for speaker in speakers],
-            "b": [f"2020-{1 + day // 4:02}-{1 + day % 4:02}" for day in days],
-            "born": 1950 + speakers * 7 // 3 % 15,
-            "party": np.where(speakers % 2, "R", "D"),
-            "post": days >= 12,
-            "coin": rng.integers(2, size=count),
-            "text": [" bank ".join(map(" ".join, pair)) for pair in sides],
-        }
-    )
+from tests.support.debates import make_table, plant
 
 
 def line(model, table, formula, **options):
@@ -70,6 +52,18 @@ def test_sentences_are_clustered_by_speech_with_or_without_its_id(model):
     assert "runs of like rows (" in line(model, sentences.drop(columns="id"), "coin")
 
 
+def test_sentences_are_clustered_by_speech_where_no_groups_are_compared(model):
+    def found(table):
+        return model.contexts(table, "bank").neighbors().remarks[0]
+
+    speeches = make_table(60)
+    sentences = speeches.loc[speeches.index.repeat(4)].assign(text=list(make_table(words=9).text))
+    assert "id (60)" in found(sentences)
+    assert "id (60)" in found(sentences.sample(frac=1, random_state=0))
+    assert "runs of like rows (" in found(sentences.drop(columns="id"))
+    assert "document (60)" in found(speeches)
+
+
 @pytest.mark.parametrize("formula", ["party", "coin"])
 def test_every_row_twice_gives_the_same_answer(model, formula):
     table = make_table()
@@ -109,18 +103,6 @@ def test_a_few_speakers_are_not_traded_for_their_many_speeches(model):
     table = make_table()
     with pytest.warns(AnalysisWarning, match=r"too few clusters \(a\)"):
         assert "a (4)" in line(model, table[table.a.isin(["s0", "s1", "s2", "s3"])], "party")
-
-
-def plant(table, is_changed):
-    rng = np.random.default_rng(0)
-
-    def changed(text):
-        words = np.array(text.split(), object)
-        distances = np.abs(np.arange(len(words)) - list(words).index("bank"))
-        words[is_changed(distances) & (distances > 0) & (rng.random(len(words)) < 0.3)] = "loan"
-        return " ".join(words)
-
-    return table.assign(text=table.text.mask(table.party == "R", table.text.map(changed)))
 
 
 @pytest.mark.parametrize("words", [8, 40])

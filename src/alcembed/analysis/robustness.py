@@ -79,7 +79,7 @@ def robustness(
             contexts = _again(replace(sample.contexts, corpus=corpus), window)
             if not (usable := contexts.has_known_word()).any():
                 raise AlcembedError(f"{name} knows no word in the contexts.")
-            varied = replace(sample, contexts=contexts, embeddings=np.empty((len(sample), 0)))
+            varied = replace(sample, contexts=contexts, embeddings=sample.embeddings[:, :0])
             varied = varied.select(usable)
             embeddings = varied.contexts.embed(estimator)
             result = regress(replace(varied, embeddings=embeddings, estimator=estimator))

@@ -74,7 +74,7 @@ def _targets(
     known = CorpusWords(around.corpus, documents.chosen_documents)
     if words is None:
         frequent = (known.hits >= fewest) & ~known.wholly_in(around.left_out)
-        targets = list(map(known.word, np.flatnonzero(frequent)))
+        targets = list(map(known.word, np.flatnonzero(frequent).tolist()))
     else:
         targets = [known.pattern(str(word)) for word in dict.fromkeys(words)]
         if rare := [f"{one.name} ({one.hits:,})" for one in targets if one.hits < fewest]:

@@ -33,7 +33,7 @@ class Scanning(Traced, ABC):
 
     def scan(
         self,
-        documents: Documents | Corpus | Hits,
+        documents: Documents | Corpus,
         formula: str,
         words: str | Iterable[str] | None = None,
         *,
@@ -59,7 +59,7 @@ class Scanning(Traced, ABC):
         """The same regression for each word with `min_hits`, or for each of some words or patterns.
 
         `where` and `drop_missing` choose documents. The other options are those of `regress` and
-        `contexts`. Hits in place of the documents bring along their added covariates and `where`.
+        `contexts`.
         """
         # Only regressions need the formula library, which is slow to import.
         from alcembed.analysis.formula import covariates_in
@@ -69,13 +69,7 @@ class Scanning(Traced, ABC):
         options = RegressionOptions(cluster, absorb, weights, correction, specific)
         resampling = Resampling(0, permutations, level, seed)
         chosen, window = self._with_window(estimator, window)
-        if isinstance(documents, Hits):
-            if documents.sample.is_masked:
-                raise AlcembedError("A mask chooses hits, not documents. Use where(party=...).")
-            corpus = self._corpus(documents.sample.contexts.corpus, reading)
-            sample = Sample.of_documents(corpus, chosen).among(documents.sample.chosen_documents)
-        else:
-            sample = Sample.of_documents(corpus := self._corpus(documents, reading), chosen)
+        sample = Sample.of_documents(corpus := self._corpus(documents, reading), chosen)
         for name, wanted in (where or {}).items():
             sample = sample.where(name, wanted)
         for name in [*covariates_in(formula), *options.columns]:

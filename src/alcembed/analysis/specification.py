@@ -120,7 +120,8 @@ class Specification:
     def planned(self, group: Group, clusters: Clusters | None = None) -> Planned:
         """`clusters` are of the group's rows, if they are not simply the sample's."""
         clusters = clusters or self.clustering.clusters.take(group.rows)
-        kept, effects = np.arange(len(group.rows)), [codes[group.rows] for codes in self._effects]
+        kept: Indices = np.arange(len(group.rows))
+        effects = [codes[group.rows] for codes in self._effects]
         if effects:
             if not len(kept := without_singletons(effects)):
                 names = " or ".join(self.options.absorbed)
@@ -153,7 +154,7 @@ class Specification:
         if design.absorbed:
             places += (others := list(map(terms.index, design.absorbed)))
             roots = np.sqrt(planned.plan.hit_weights)[:, None]
-            between = np.linalg.pinv(self.model.matrix[np.ix_(rows, others)] * roots).T * roots
+            between = np.linalg.pinv(self.model.matrix[rows[:, None], others] * roots).T * roots
             loadings = np.c_[loadings, between - loadings @ (design.matrix.T @ between)]
         coefficients = np.zeros((len(terms), self.sample.embeddings.shape[1]))
         coefficients[places] = weighted_sums(loadings, self.sample.embeddings, rows)

@@ -28,7 +28,7 @@ def term_table(
         flips = draw_flips(noise, resampling.permutations or defaults.PERMUTATIONS, rng)
         inference = infer(noise, flips, resampling.level) if flips else Inference()
         norms = {
-            "squared_norm": noise.coefficient @ noise.coefficient,
+            "squared_norm": noise.squared_norm,
             "squared_norm_debiased": noise.debiased,
         }
         rows.append(

@@ -191,7 +191,7 @@ class WordByWord:
             planned.design.reported,
             self._resampling.permutations,
         )
-        noises, rng, rows = fit.noises(terms), self._resampling.generator(), []
+        noises, rng, rows = fit.noises(terms), self._resampling.generator(), list[Row]()
         norms = np.array([noise.debiased for noise in noises])
         if self._specification.options.as_context:
             norms = (squares(fit.coefficients) - stata_variances(fit))[terms]
@@ -200,7 +200,7 @@ class WordByWord:
                 rows.append((norm, np.nan, None))
                 continue
             reached = reaching(
-                noise.coefficient @ noise.coefficient, scores.squared_norms(draws, rng)
+                noise.squared_norm, scores.squared_norms(draws, rng)
             )
             unreached = None if reached else scores.bundled(FEW_SIGNS)
             rows.append((norm, (1 + reached) / (1 + draws), unreached))

@@ -7,6 +7,7 @@ import typer
 
 from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
+from alcembed.cli import analysis_regressions
 from alcembed.cli.analysis_inputs import (
     Inference,
     Inputs,
@@ -14,7 +15,7 @@ from alcembed.cli.analysis_inputs import (
     WordChoice,
     with_option_groups,
 )
-from alcembed.cli.analysis_options import comma_separated
+from alcembed.cli.analysis_options import comma_separated, pair, word_list
 from alcembed.cli.analysis_outputs import Outputs
 from alcembed.errors import AlcembedError
 from alcembed.runtime.progress import log
@@ -22,6 +23,7 @@ from alcembed.settings import AlcSettings
 from alcembed.settings_check import validated
 
 app = typer.Typer(no_args_is_help=True)
+app.add_typer(analysis_regressions.app)
 
 
 def _candidates(text: str | None) -> str | list[str] | None:
@@ -84,6 +86,12 @@ def similarity(
     inference: Inference,
     outputs: Outputs,
     words: Annotated[str, typer.Option(help="The words to compare with, joined by commas.")] = "",
+    lists: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--list", help="Named words, as in threat=risk,danger or threat=FILE. Repeatable."
+        ),
+    ] = None,
     embed: Annotated[
         str, typer.Option(help="More words or phrases, each embedded from its own contexts.")
     ] = "",
@@ -95,10 +103,12 @@ def similarity(
     """Measure how near a pattern is to chosen words, in each group or period."""
     from alcembed.analysis.search.chosen_words import word_vectors
 
-    if not (words or embed):
+    if not (words or lists or embed):
         raise AlcembedError("Name the words to compare with, as in --words reform,enforcement.")
     model, notes = inputs.loaded, list[str]()
     vectors = word_vectors(model.space, comma_separated(words), notes) if words else {}
+    for name, listed in (pair(text, "--list", "NAME=WORD,WORD") for text in lists or []):
+        vectors |= word_vectors(model.space, {name: word_list(listed)}, notes)
     for phrase in comma_separated(embed):
         vectors[phrase] = model.embed(inputs.corpus, phrase, **search.context_options())
     hits = search.hits(inputs, *(by or []), *inference.columns)
@@ -119,6 +129,10 @@ def ratio(
     numerator: Annotated[
         str | None, typer.Option(help="The group on top.", show_default="the later in order")
     ] = None,
+    over: Annotated[
+        list[str] | None, typer.Option(help="Repeat it in each period, such as year. Repeatable.")
+    ] = None,
+    rolling: options.Rolling = defaults.ROLLING,
     top: options.Top = defaults.NEIGHBORS,
     words: Annotated[
         str | None, typer.Option(help="Words to test instead of the neighbours, joined by commas.")
@@ -129,10 +143,14 @@ def ratio(
     permutations: options.Permutations = defaults.PERMUTATIONS,
 ) -> None:
     """Find the words that are nearer to one group's use of a pattern than to the other's."""
-    hits = search.hits(inputs, by, *inference.columns)
+    hits = search.hits(inputs, by, *(over or []), *inference.columns)
     chosen, among = comma_separated(words) if words else None, _candidates(candidates)
     arguments = inference.arguments(
-        specific=specific, bootstraps=bootstraps, permutations=permutations
+        over=over,
+        rolling=rolling,
+        specific=specific,
+        bootstraps=bootstraps,
+        permutations=permutations,
     )
     outputs.show(hits.ratio(by, numerator, top, words=chosen, candidates=among, **arguments))
 
@@ -176,41 +194,6 @@ def senses(
     outputs.show(result)
     if instances:
         write_table(result.instances, instances)
-
-
-@app.command()
-@with_option_groups
-def regress(
-    inputs: Inputs,
-    search: Search,
-    inference: Inference,
-    outputs: Outputs,
-    formula: Annotated[str, typer.Option(help="The covariates, as in 'party + gender'.")],
-    by: options.By = None,
-    specific: options.Specific = True,
-    rolling: options.Rolling = defaults.ROLLING,
-    weights: Annotated[
-        str, typer.Option(help="hit asks about the typical use; cluster, the typical speaker.")
-    ] = defaults.WEIGHTS,
-    correction: Annotated[
-        str | None,
-        typer.Option(
-            help="The variance's small-sample factor: design, or conText's stata.",
-            show_default="design with clusters",
-        ),
-    ] = None,
-    permutations: options.Permutations = defaults.PERMUTATIONS,
-) -> None:
-    """Test whether covariates change what a pattern means, overall or in each group or period."""
-    from alcembed.analysis.formula import covariates_in, targets_in
-
-    if not search.whole_documents:
-        search.pattern = search.pattern or targets_in(formula)
-    hits = search.hits(inputs, *covariates_in(formula), *(by or []), *inference.columns)
-    arguments = inference.arguments(correction=correction, permutations=permutations)
-    outputs.show(
-        hits.regress(formula, by, weights=weights, specific=specific, rolling=rolling, **arguments)
-    )
 
 
 @app.command()

@@ -37,7 +37,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         tables = [given["outputs"].output if "outputs" in given else given.get("output")]
         others = [given["outputs"].record, given["outputs"].plot] if "outputs" in given else []
-        _check_outputs(given["inputs"], [*tables, given.get("instances")], others)
+        _check_outputs(given["inputs"], [*tables, given.get("instances"), given.get("vectors")], others)
         with warnings.catch_warnings():
             # The commands print these as notes.
             warnings.simplefilter("ignore", AnalysisWarning)
@@ -170,6 +170,12 @@ class Search(WordChoice):
     def context_options(self) -> dict[str, Any]:
         return {"estimator": self.estimator, "window": self.window, **self.selection()}
 
+    def conditions(self) -> dict[str, list[str]]:
+        pairs = [pair(text, "--where", "COLUMN=VALUE,VALUE") for text in self.where or []]
+        if len(dict(pairs)) < len(pairs):
+            raise AlcembedError("Name a column once in --where, with all its values: party=D,R.")
+        return {name: comma_separated(values) for name, values in pairs}
+
     def hits(self, inputs: Inputs, *covariates: str | None) -> "Hits":
         """The hits, described on standard error. `covariates` are those that will be used."""
         if bool(self.pattern) == self.whole_documents:
@@ -180,8 +186,8 @@ class Search(WordChoice):
             )
         else:
             hits = inputs.loaded.documents(inputs.corpus, **self.word_options())
-        for name, values in (pair(t, "--where", "COLUMN=VALUE,VALUE") for t in self.where or []):
-            hits = hits.where(**{name: comma_separated(values)})
+        if self.where:
+            hits = hits.where(**self.conditions())
         if self.drop_missing and any(covariates):
             hits = hits.dropna(*filter(None, covariates))
         log(f"{hits}\n")

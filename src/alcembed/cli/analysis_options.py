@@ -110,3 +110,14 @@ def pair(text: str, option: str, form: str) -> tuple[str, str]:
 def comma_separated(text: str) -> list[str]:
     """The items of `a,b`. One that holds a comma stands in double quotes."""
     return [item.strip() for item in next(csv.reader([text], skipinitialspace=True), []) if item]
+
+
+def word_list(text: str) -> list[str]:
+    """The words of `a,b`, or of the file that the text names, with its suffix."""
+    from alcembed.documents.word_list import read_word_list
+
+    if text.lower().endswith((".txt", ".csv", ".tsv")):
+        if not Path(text).is_file():
+            raise AlcembedError(f"{text} does not exist.")
+        return read_word_list(Path(text))
+    return comma_separated(text)

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.analysis.search import contexts, corpus, limits
+from alcembed.analysis.search import contexts, surroundings, corpus, limits
 from tests.support.analysis import make_transform, write_model
 
 
@@ -156,7 +156,7 @@ def test_the_limits_count_what_is_there(model, monkeypatch):
 
 
 def test_blocks_do_not_change_the_hits(model, speeches, hits, monkeypatch):
-    monkeypatch.setattr(contexts, "_WORDS_A_BLOCK", 170)
+    monkeypatch.setattr(surroundings, "_WORDS_A_BLOCK", 170)
     again = model.contexts(speeches, "bank")
     assert again.table.equals(hits.table)
     assert_allclose(again.embeddings, hits.embeddings, rtol=1e-5, atol=1e-6)

@@ -7,8 +7,9 @@ from numpy.testing import assert_allclose
 from alcembed.analysis.statistics import flips
 from alcembed.analysis.statistics import jackknife as jackknife_module
 from alcembed.analysis.statistics.clustered import ClusteredFit
-from alcembed.analysis.statistics.flips import flipped_sums, p_value
+from alcembed.analysis.statistics.flips import NullScores, flipped_sums, p_value
 from alcembed.analysis.statistics.jackknife import jackknife
+from alcembed.analysis.statistics.partitions import numbered
 from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from scripts.benchmarks.calibration import SCENARIOS, cosine_run, regression_run
 
@@ -42,7 +43,7 @@ def plain_debiased(design, outcomes, clusters, weights, covariance):
 
 
 @pytest.mark.parametrize("by_cluster", [False, True])
-@pytest.mark.parametrize(("count", "dim"), [(14, 6), (70, 6), (14, 200), (70, 200)])
+@pytest.mark.parametrize(("count", "dim"), [(14, 6), (70, 6), (14, 200), (70, 1200)])
 def test_the_downdated_jackknife_equals_refitting(by_cluster, count, dim, monkeypatch):
     monkeypatch.setattr(jackknife_module, "_NUMBERS_A_BLOCK", 100)
     design, outcomes, clusters = make_data(count, dim)
@@ -146,3 +147,26 @@ def test_cosines_and_ratios_are_calibrated():
     assert (
         abs(found["Bias of debiased cosine"].mean()) < 0.007 < -found["Bias of plain cosine"].mean()
     )
+
+
+@pytest.mark.parametrize("days", [25, 400])
+def test_effects_that_span_clusters_leave_the_norm_unbiased(days):
+    """Each speaker has two or three rows, so the effects take up much of the days' errors."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(25):
+        speakers, codes = np.arange(150) % 60, numbered(rng.integers(days, size=150))
+        outcomes = rng.normal(size=(150, 100)) + rng.normal(size=(days, 100))[codes]
+        outcomes += 5 * rng.normal(size=(60, 100))[speakers]
+        plan = FitPlan(codes[:, None] % 2.0, Clusters([codes], []), effects=[speakers])
+        [noise] = ClusteredFit(plan, outcomes).noises([0])
+        squared = noise.coefficient @ noise.coefficient
+        drawn = NullScores.of(noise).squared_norms(99, rng)
+        found.append((squared / noise.variance, squared / drawn.mean()))
+    assert_allclose(np.mean(found, axis=0), 1, atol=0.1)
+
+
+def test_bundled_scores_draw_alike():
+    [noise] = fitted(*make_data(300, 40)).noises([1])
+    scores, rng = NullScores.of(noise), np.random.default_rng(0)
+    whole, few = (own.squared_norms(20_000, rng) for own in (scores, scores.bundled(48)))
+    assert_allclose(np.quantile(few, [0.5, 0.99]), np.quantile(whole, [0.5, 0.99]), rtol=0.07)

@@ -63,7 +63,7 @@ class Pools:
         narrow = np.int32 if len(words) < 2**31 else np.int64
         self._words, self._before = words[words >= 0], np.zeros(len(words) + 1, narrow)
         np.cumsum(words >= 0, out=self._before[1:])
-        edges, self._vocabulary = self._before[corpus.bounds], len(corpus.space.vectors)
+        edges, self._vocabulary = self._before[corpus.bounds].astype(int), len(corpus.space.vectors)
         self._sizes = np.bincount(units, np.diff(edges))
         by_document = self._counts(self._words, edges)
         self._text = _summing(units, np.arange(len(units)), len(units)) @ by_document
@@ -96,7 +96,8 @@ class Pools:
             lost = np.bincount(owners + 1, lengths, len(used) + 1)[1:]
             return owners, np.bincount(pools, self._sizes[members]) - lost
 
-        members, pools = used, np.arange(len(used))
+        members: Indices = used
+        pools: Indices = np.arange(len(used))
         owners, totals = measured(members, pools)
         if totals.min() < _ENOUGH_WORDS:
             members, pools = self._topped_up(used, totals)

@@ -121,8 +121,9 @@ class Units:
         """Sentences may lack their speech's id, but they follow each other with its covariates."""
         units = [unit for unit in self._columns if unit.name.casefold() != covariate.casefold()]
         changes = [self._runs[unit.name] for unit in units if unit.name in self._runs]
-        # A few runs only show how the table is sorted.
-        if count(codes := np.any(changes, axis=0).cumsum() - 1) >= max(_SHARE_NEEDED):
+        # A few runs only show how the table is sorted, and very short ones are chance.
+        codes = np.any(changes, axis=0).cumsum() - 1
+        if max(_SHARE_NEEDED) <= count(codes) <= len(codes) / 2:
             units.append(Unit(_RUNS, codes, pd.RangeIndex(count(codes))))
         return sorted(units, key=lambda unit: -len(unit.values))
 

@@ -107,7 +107,7 @@ class ClusteredFit:
         from scipy.optimize import nnls
 
         def moments(residuals: Residuals) -> list[float]:
-            total = self.plan.solver.weights @ residuals.squares
+            total = float(self.plan.solver.weights @ residuals.squares)
             return [total, *map(residuals.between, self.plan.ways)]
 
         expected = np.array([moments(within) for within, _ in self.plan.probes]).T
@@ -139,9 +139,13 @@ class Noise:
         return self.contrast @ self.fit.coordinates
 
     @property
+    def squared_norm(self) -> float:
+        return float(self.coefficient @ self.coefficient)
+
+    @property
     def debiased(self) -> float:
         """The coefficient's squared norm, less what its noise adds."""
-        return float(self.coefficient @ self.coefficient - self.variance)
+        return float(self.squared_norm - self.variance)
 
     @property
     def explained(self) -> float:

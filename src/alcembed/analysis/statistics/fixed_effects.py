@@ -48,7 +48,7 @@ class FixedEffects:
     def remove(self, values: Floats) -> None:
         """In place."""
         step = max(_NUMBERS_A_BLOCK // len(values), 8)
-        tolerance = max(np.finfo(values.dtype).eps, 1e-12)
+        tolerance = max(float(np.finfo(values.dtype).eps), 1e-12)
         levels = self._dummies.indices.reshape(len(values), -1)
         for start in range(0, values.shape[1], step):
             part = values[:, start : start + step]

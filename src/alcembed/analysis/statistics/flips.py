@@ -108,7 +108,7 @@ class NullScores:
         # To and fro, so that the bundles come out alike.
         bundles = np.minimum(turn := ranks % (2 * most), 2 * most - 1 - turn)
         rows = sums(bundles, np.ones(len(bundles)), self.rows)
-        turned = np.linalg.qr(np.vstack([rows[:, :-1], self.coefficient]).T, mode="r").T
+        turned = np.transpose(np.linalg.qr(np.vstack([rows[:, :-1], self.coefficient]).T, mode="r"))
         rows = np.column_stack([turned[:-1], rows[:, -1]]).astype(np.float32)
         return type(self)(rows, turned[-1], self.echo)
 

@@ -26,7 +26,7 @@ def joint_test(
     covariance = np.mean([model.covariance for model in fit.models], axis=0)
     expected, turn = np.linalg.eigh(span @ covariance @ span.T)
     noises = fit.noises(terms, turn.T @ span / np.sqrt(expected)[:, None])
-    observed = sum(noise.coefficient @ noise.coefficient for noise in noises)
+    observed = sum(noise.squared_norm for noise in noises)
     f_ratio = observed / sum(noise.variance for noise in noises)
     r_squared = float(np.clip(sum(noise.explained for noise in noises), 0, 1))
     drawn = np.zeros(draws)
