@@ -62,7 +62,9 @@ def test_singletons_are_dropped_in_turn_and_counted(model):
         for rows in (table, table[3:])
     )
     assert "only hit of its a or b: 3." in str(fit)
-    assert_allclose(fit[["hits", "squared_norm_debiased"]], rest[["hits", "squared_norm_debiased"]], 1e-4)
+    assert_allclose(
+        fit[["hits", "squared_norm_debiased"]], rest[["hits", "squared_norm_debiased"]], 1e-4
+    )
 
 
 def test_absorbed_terms_have_no_row(debate):

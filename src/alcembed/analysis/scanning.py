@@ -7,7 +7,6 @@ from typing import Any
 
 from alcembed.alc.estimators import Estimator
 from alcembed.analysis import defaults
-from alcembed.analysis.hits import Hits
 from alcembed.analysis.provenance import Traced
 from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.corpus import Corpus

@@ -199,9 +199,7 @@ class WordByWord:
             if not draws or (scores := NullScores.of(noise)) is None:
                 rows.append((norm, np.nan, None))
                 continue
-            reached = reaching(
-                noise.squared_norm, scores.squared_norms(draws, rng)
-            )
+            reached = reaching(noise.squared_norm, scores.squared_norms(draws, rng))
             unreached = None if reached else scores.bundled(FEW_SIGNS)
             rows.append((norm, (1 + reached) / (1 + draws), unreached))
         return rows

@@ -37,7 +37,9 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = group(**{field.name: given.pop(field.name) for field in fields(group)})
         tables = [given["outputs"].output if "outputs" in given else given.get("output")]
         others = [given["outputs"].record, given["outputs"].plot] if "outputs" in given else []
-        _check_outputs(given["inputs"], [*tables, given.get("instances"), given.get("vectors")], others)
+        _check_outputs(
+            given["inputs"], [*tables, given.get("instances"), given.get("vectors")], others
+        )
         with warnings.catch_warnings():
             # The commands print these as notes.
             warnings.simplefilter("ignore", AnalysisWarning)

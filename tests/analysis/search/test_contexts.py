@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.analysis.search import contexts, surroundings, corpus, limits
+from alcembed.analysis.search import corpus, limits, surroundings
 from tests.support.analysis import make_transform, write_model
 
 

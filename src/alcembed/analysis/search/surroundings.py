@@ -52,7 +52,10 @@ class Surroundings:
 
     def reach(self, spans: Indices, documents: Indices) -> Indices:
         """The spans of tokens that the hits and their windows cover."""
-        reach, bounds = self._counted(spans) + np.array([-self.window, self.window]), self.corpus.bounds
+        reach, bounds = (
+            self._counted(spans) + np.array([-self.window, self.window]),
+            self.corpus.bounds,
+        )
         if self._places is not None:
             reach = self._places.take(reach, mode="clip")
             reach[:, 0] = np.minimum(reach[:, 0], spans[:, 0])
