@@ -56,7 +56,7 @@ def test_cosines(found, expected):
     assert_same_by(similarity, expected("similarity"), keys, "similarity")
     assert_same_by(found.ratio("party", "R").table, expected("ratio"), {"word": "feature"}, "ratio")
     keys = {"party": "target", "context": "context", "rank": "rank"}
-    nearest = found.nearest_contexts("party").table
+    nearest = found.nearest_contexts("party", within_group=False).table
     assert_same_by(nearest, expected("nearest_contexts"), keys, "similarity")
 
 

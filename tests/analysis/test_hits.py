@@ -253,7 +253,7 @@ def test_a_group_in_another_language_is_refused(model, speeches):
         (lambda hits: hits.neighbors("party", candidates=RIVER), "mud"),
         (lambda hits: hits.similarity(["loan"], ["month", "party"]), "2020-04"),
         (lambda hits: hits.similarity(["loan"], bootstraps=0), "loan"),
-        (lambda hits: hits.ratio("party"), "party: Green / Blue"),
+        (lambda hits: hits.ratio("party"), "party: Green / Blue (159 hits, 20 clusters)"),
         (lambda hits: hits.ratio("party", words="mud", bootstraps=0, permutations=0), "mud"),
         (lambda hits: hits.nearest_contexts("party"), "Blue (79 hits)"),
         (lambda hits: hits.senses(), "Sense"),

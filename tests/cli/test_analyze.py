@@ -62,7 +62,7 @@ def test_from_a_spreadsheet_to_a_plotted_regression(run, tmp_path):
         ("regress -p bank --formula age+party --absorb speaker --drop-missing", "term", {"age"}),
         ("regress -p mud -p loan --formula match --onto mud --away loan", "term", {"match_mud"}),
         ("test -p bank --formula gender*month --term month", "terms", {3}),
-        ("rank -p bank --formula party --drop-missing --peers 5", "specific_rank", {1}),
+        ("rank -p bank --formula party --drop-missing --peers 5", "words", {6}),
         ("predict -p bank --formula age --at age=30,40 -n 1", "target", {30, 40}),
         ("robustness -p bank --formula age --windows 2,4 --models model", "window", {2, 4}),
         ("scan --formula old --assign old=age>50 --words bank,peo*", "word", {"bank", "peo*"}),

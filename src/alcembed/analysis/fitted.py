@@ -131,7 +131,7 @@ class Fitted(Regression):
         return Result("test", table, self.by, notes, self.level, remarks=specification.remarks)
 
     def rank(self, peers: int = defaults.PEERS) -> Result:
-        """Each term's rank among the same regressions for the `peers` words nearest in frequency."""
+        """Each term's rank among the same regressions for `peers` words of like frequency."""
         if self.by or self._source.axis is not None:
             raise AlcembedError(
                 "A rank is for a regression without by and onto. Use where instead."

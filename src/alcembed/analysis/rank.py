@@ -26,7 +26,7 @@ def rank(own: Specification, table: pd.DataFrame, peers: int) -> Result:
     needed = [*own.model.numbers, *own.options.columns]
     if sample.is_masked or any(map(sample.varies_by_hit, needed)):
         raise AlcembedError(
-            "Other words have no value for a mask, or for a covariate of single hits such as match. "
+            "Other words have no value for a mask, or a covariate of single hits such as match. "
             "Choose the hits by the documents' columns, as in hits.where(party=['D', 'R'])."
         )
     chosen = sample.chosen_documents & own.model.covers(corpus.covariates)

@@ -96,9 +96,8 @@ def ratio(
         notes.append(f"{some_of(noisy)} is no more than noise, so nothing can be tested.")
     if (undefined := table["ratio"].isna()).any():
         listed = ", ".join(table["word"][undefined].unique())
-        notes.append(
-            f"No ratio for {listed}{' in some rows' * bool(compared.over)}: a cosine is not positive."
-        )
+        some = " in some rows" * bool(compared.over)
+        notes.append(f"No ratio for {listed}{some}: a cosine is not positive.")
     title = f"{by}: {' / '.join(labels)}"
     return Result("ratio", table, compared.over, notes, resampling.level, title, compared.remarks)
 

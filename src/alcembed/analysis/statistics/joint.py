@@ -34,7 +34,7 @@ def joint_test(
         if (scores := NullScores.of(noise)) is None:
             return JointTest(f_ratio, np.nan, r_squared)
         drawn += scores.squared_norms(draws, rng)
-    # All contrasts take their variance from the same residuals, whose error so does not average out.
+    # All variances come from the same residuals, so their errors do not average out.
     spare = max(min(way.clusters for way in fit.plan.ways) - len(fit.coordinates), 1)
     widening = np.sqrt((spare + len(terms)) / (spare + 1))
     drawn = drawn.mean() + widening * (drawn - drawn.mean())

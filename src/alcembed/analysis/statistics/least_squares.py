@@ -18,7 +18,7 @@ def squares(rows: Floats) -> Floats:
 
 
 def blocks(values: Floats, count: int | None = None) -> Iterator[slice]:
-    """Slices of the rows, or of `count` such rows, that keep a temporary array in the processor's cache."""
+    """Slices of the rows, or of `count` such rows, that fit in the processor's cache."""
     step = max(_NUMBERS_A_BLOCK // max(values.shape[1], 1), 64)
     return (
         slice(start, start + step)
