@@ -148,8 +148,8 @@ def _train_fasttext(load: Workload) -> Cost:
     relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
     seconds = 1.15 * load.million_tokens * settings.epochs * relative_to_paper
     engine = load.source.engine("fasttext")
-    # One copy of the weights is the snapshot that a later attempt reads.
-    memory, ids_mb = 400 + 3.2 * load.fasttext_mb, 4 * load.million_tokens
+    # Beside the weights is one copy: the snapshot that is read, or the arrays that are written.
+    memory, ids_mb = 400 + 2.1 * load.fasttext_mb, 4 * load.million_tokens
     return Cost(engine.slowdown * seconds, memory, 64, reread_mb=ids_mb, resumes=not engine.package)
 
 
