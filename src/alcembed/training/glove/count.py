@@ -77,7 +77,9 @@ class _Counter:
         self.chunk_tokens = max(int(half / _BYTES_A_TOKEN), 1)
         pairs = 2 * window * min(self.chunk_tokens, len(corpus.ids)) / bands
         band_bytes = CELL_BYTES * min(pairs, len(self.rows[0]) * self.words)
-        self.ahead = int(np.clip(half / (3 * band_bytes), 1, 2 * threads))
+        # One group's bands can be counted while the group before is written.
+        useful = 2 * threads + bands // count_groups(self.words)
+        self.ahead = int(np.clip(half / (3 * band_bytes), 1, useful))
         self.band_memory = half / self.ahead
 
     def chunks(self, size: int) -> Iterator[tuple[np.ndarray, int]]:
@@ -126,11 +128,12 @@ class _Counter:
         with (
             (folder / CELLS_FILE).open("wb") as file,
             progress("write co-occurrences", groups, "groups") as advance,
+            ThreadPoolExecutor(self.threads) as sorters,  # so that tiles do not queue behind bands
         ):
             bands = map_ordered(pool, sorted_band, range(len(self.rows)), self.ahead)
             for _ in range(groups):
                 tile_of = partial(make_tile, list(islice(bands, len(self.rows) // groups)))
-                for starts, cells in map_ordered(pool, tile_of, range(groups), 4 * self.ahead):
+                for starts, cells in map_ordered(sorters, tile_of, range(groups), groups):
                     tiles.append(written + starts)
                     file.write(cells.view(np.uint8).data)
                     written += len(cells)
