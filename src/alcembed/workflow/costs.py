@@ -133,7 +133,7 @@ def _tokenize(load: Workload) -> Cost:
 
 def _encode(load: Workload) -> Cost:
     # Memory goes with the number of distinct words, which grows more slowly than the text.
-    return Cost(0.013 * load.tokens_mb, 300 + 8 * load.tokens_mb**0.7, useful_threads=4)
+    return Cost(0.013 * load.tokens_mb, 300 + 8 * load.tokens_mb**0.7, useful_threads=5)
 
 
 def _count_cooccurrences(load: Workload) -> Cost:
@@ -148,8 +148,8 @@ def _train_fasttext(load: Workload) -> Cost:
     relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
     seconds = 1.15 * load.million_tokens * settings.epochs * relative_to_paper
     engine = load.source.engine("fasttext")
-    # Beside the weights is one copy: the snapshot that is read, or the arrays that are written.
-    memory, ids_mb = 400 + 2.1 * load.fasttext_mb, 4 * load.million_tokens
+    # The weights, mostly in 16 bits, and one copy: the snapshot read, or the arrays written.
+    memory, ids_mb = 400 + 1.6 * load.fasttext_mb, 4 * load.million_tokens
     return Cost(engine.slowdown * seconds, memory, 64, reread_mb=ids_mb, resumes=not engine.package)
 
 
@@ -171,7 +171,7 @@ def _train_glove(load: Workload) -> Cost:
 
 
 def _fit_transform(load: Workload) -> Cost:
-    seconds = 0.2 * load.million_tokens * load.dim / 300 + 0.008 * load.vectors_mb
+    seconds = 0.28 * load.million_tokens * load.dim / 300 + 0.008 * load.vectors_mb
     # The positional estimator takes a sample, whose cost goes with the square of the dimensions.
     sample = max(load.dim / 300, 1) ** 2
     # Each thread takes at least 32 of the dimensions.
