@@ -1,3 +1,4 @@
+import runpy
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 from alcembed.errors import AlcembedError
+from alcembed.installation import workflow_root
 from alcembed.runtime import shards
 from alcembed.training.glove import cells, count, tiling
 from alcembed.training.glove.cells import LEVEL_TOPS, Cooccurrences, count_groups
@@ -125,3 +127,11 @@ def test_sums_stay_exact_far_past_two_to_the_31():
     huge = 2**33 * count.UNIT + 1
     part = PairCounts(np.array([0, 1]), np.array([3], dtype=np.int32), np.array([huge]))
     assert merge_counts([part, part], words=4).sums.tolist() == [2 * huge]
+
+
+def test_the_reference_script_reads_the_same_counts(corpus, tmp_path):
+    count_cooccurrences(corpus, tmp_path / "out", 2)
+    script = runpy.run_path(workflow_root() / "scripts/train_glove_reference.py")
+    matrix = script["read_matrix"](tmp_path / "out", upper_triangle=False)
+    found = dict(zip(zip(matrix.row, matrix.col, strict=True), matrix.data, strict=True))
+    assert found == pytest.approx(plain_cooccurrences(LINES, corpus, 2), rel=2e-5)
