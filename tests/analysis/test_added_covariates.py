@@ -75,3 +75,11 @@ def test_a_corpus_takes_covariates_too_and_the_record_says_so(model, speeches):
     result = model.contexts(corpus, "bank").quotes("many", 1)
     assert list(result["many"]) == [False, True]
     assert result.record["documents"]["added"][1] == {"many": "seats > 1"}
+
+
+def test_values_may_differ_between_the_hits_of_a_document(hits):
+    second = hits.table["document"].duplicated()
+    coded = hits.assign(later=second).where(party="Green")
+    assert list(coded.table["later"]) == list(second[hits.table["party"] == "Green"])
+    assert list(coded.regress("later")["term"]) == ["later"]
+    assert set(coded.assign(later="age > 0").quotes("later", 1)["later"]) == {True}

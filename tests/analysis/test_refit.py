@@ -23,7 +23,7 @@ def test_vectors_without_a_transform_get_one(vectors, model, speeches):
     np.testing.assert_allclose(fitted.transform, model.refit(speeches).transform, atol=0.01)
     assert list(fitted.quality["transform"]) == ["none", "local"]
     methods = fitted.contexts(speeches, "bank").neighbors().methods
-    assert "come from words.vec; we fitted the transformation on our own documents" in methods
+    assert "from words.vec, with the transformation from a fit on our own documents" in methods
 
 
 @pytest.mark.parametrize(("padding", "stand_in"), [(False, ""), (True, "unknownword")])

@@ -23,6 +23,7 @@ from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.summary import Summary
 from alcembed.analysis.similarity import Candidates
 from alcembed.analysis.statistics.resampling import Resampling
+from alcembed.documents.formats import name_key
 from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
@@ -72,7 +73,7 @@ class Hits(Regressions):
         own.insert(0, DOCUMENT, contexts.documents + 1)
         theirs = covariates.frame[covariates.names].take(contexts.documents)
         theirs = theirs.rename(columns={name: f"{name}_covariate" for name in own})
-        return own.join(theirs.reset_index(drop=True))
+        return own.join(theirs.reset_index(drop=True)).assign(**self.sample.columns)
 
     def where(self, mask: Any = None, /, **allowed: Any) -> Self:
         """The hits with these values, as in `where(party=["D", "R"], year=2020)`, or of a mask."""
@@ -103,7 +104,14 @@ class Hits(Regressions):
         for name, value in values.items():
             contexts = hits.sample.contexts
             column = assigned(contexts.corpus.covariates, name, value, contexts.documents)
-            hits = hits._in(contexts.corpus.with_covariates(column.to_frame(name), {name: value}))
+            own = {k: v for k, v in hits.sample.columns.items() if name_key(k) != name_key(name)}
+            if len(column) == len(contexts.corpus):
+                hits = hits._in(
+                    contexts.corpus.with_covariates(column.to_frame(name), {name: value})
+                )
+            else:
+                own[name] = column
+            hits = replace(hits, sample=replace(hits.sample, columns=own))
         return hits
 
     def join(self, table: pd.DataFrame | str | os.PathLike[str], on: Names, **reading: Any) -> Self:
@@ -174,6 +182,7 @@ class Hits(Regressions):
         rolling: int = defaults.ROLLING,
         words: Words | None = None,
         candidates: Candidates = None,
+        stem: bool = False,
         specific: bool = False,
         cluster: Names = defaults.CLUSTER,
         bootstraps: int = defaults.BOOTSTRAPS,
@@ -189,6 +198,8 @@ class Hits(Regressions):
         notes: list[str] = []
         vectors = None if words is None else word_vectors(self.sample.space, words, notes)
         compared = Comparison.of(self.sample, [by], cluster, specific, rolling, as_list(over))
+        if stem:
+            candidates = similarity.one_for_each_stem(compared.sample, candidates)
         return ratio.ratio(compared, numerator, n, candidates, vectors, resampling, notes)
 
     def quotes(

@@ -21,7 +21,13 @@ from alcembed.analysis.provenance import digest, plain
 from alcembed.analysis.results.result import Result
 from alcembed.analysis.results.table import AnalysisWarning
 from alcembed.analysis.scanning import Scanning
-from alcembed.analysis.search.chosen_words import Words, axis_of, word_vectors, words_or_vectors
+from alcembed.analysis.search.chosen_words import (
+    Axis,
+    Words,
+    axis_of,
+    word_vectors,
+    words_or_vectors,
+)
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.covariates import Covariates, as_list
@@ -33,9 +39,7 @@ from alcembed.documents.formats import ReadOptions
 from alcembed.documents.frame import Documents, read_documents
 from alcembed.documents.printed import html_block
 from alcembed.errors import AlcembedError, require_at_least
-from alcembed.model.folder import TRANSFORM_FILE, Matrix, Vectors, write_transform
-from alcembed.model.loading import open_space, open_transform
-from alcembed.model.pack_cache import local_model
+from alcembed.model.folder import Matrix, Vectors, write_transform
 from alcembed.model.space import WordSpace
 from alcembed.model.stems import nearest_by_stem
 from alcembed.runtime.files import Record, atomic
@@ -43,7 +47,7 @@ from alcembed.settings import AlcSettings, Weighting
 
 AnyPath = str | os.PathLike[str]
 
-_SELECTION = "selection"
+SELECTION_KEY = "selection"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +65,7 @@ class Model(Scanning):
     get_positional: Callable[[], PositionalEstimator] | None = None
     selection: Selection = field(default_factory=Selection)
     source: str = ""
+    transform_source: str = ""
 
     def __repr__(self) -> str:
         words, dim = self.vectors.shape
@@ -74,7 +79,8 @@ class Model(Scanning):
 
     @cached_property
     def facts(self) -> Record:
-        own = {"source": self.source, "window": self.window, **plain(asdict(self.selection))}
+        own: Record = {"source": self.source, "transform_source": self.transform_source}
+        own |= {"window": self.window, **plain(asdict(self.selection))}
         transform = None if self.transform is None else digest(self.transform)
         return {"model": {**self.space.facts, "transform_fingerprint": transform, **own}}
 
@@ -100,7 +106,7 @@ class Model(Scanning):
         axis = axis_of(self.space, ends[0] if away is None else ends, notes)
         for note in notes:
             warnings.warn(note, AnalysisWarning, stacklevel=3)
-        return axis
+        return Axis.of(axis, *ends)
 
     def neighbors(self, words: Words, n: int = defaults.NEIGHBORS, *, stem: bool = False) -> Result:
         """The words nearest to one word, to each of several, to a vector or to a table's rows.
@@ -273,9 +279,8 @@ class Model(Scanning):
         selection = self._selection(stop_words, min_length, min_frequency, padding)
         transform, quality = refit(corpus, self.transform, selection, window, weighting, seed)
         positional = partial(refit_positional, corpus, selection, window, seed)
-        return type(self)(
-            self.space, transform, quality, window, positional, selection, self.source
-        )
+        sources = self.source, "a fit on our own documents"
+        return type(self)(self.space, transform, quality, window, positional, selection, *sources)
 
     def save_transform(self, path: AnyPath) -> None:
         """Write both estimators as `.npz`, for `load` with these vectors, or A as `.rds` for R."""
@@ -286,52 +291,10 @@ class Model(Scanning):
             if path.suffix == ".npz":
                 settings = AlcSettings(window=self.window)
                 positional = self._positional.arrays() if self._positional else {}
-                own = {_SELECTION: json.dumps(asdict(self.selection)), **positional}
+                own = {SELECTION_KEY: json.dumps(asdict(self.selection)), **positional}
                 write_transform(scratch, self._matrix(), self.vectors, settings, **own)
             else:
                 # It brings xarray, which is slow to import.
                 from alcembed.model.rds import write_matrix
 
                 write_matrix(scratch, self._matrix(), self.window)
-
-
-def load(
-    path: AnyPath | None = None,
-    kind: str | None = None,
-    *,
-    vectors: AnyPath | None = None,
-    transform: AnyPath | None = None,
-    language: str | None = None,
-    tokenizer: str | None = None,
-    check_transform: bool = True,
-) -> Model:
-    """Open a results folder, a pack or a pack's URL. `kind` is "fasttext" (default) or "glove".
-
-    Or open a `.vec` or `.txt` of `vectors` with its `transform` and `language`. Beside a folder,
-    `transform` replaces the folder's own. With `check_transform`, it must suit the vectors.
-    Vectors without a transform get one from `refit`.
-    """
-    source = path or vectors
-    if source is None or (path and vectors):
-        raise AlcembedError("Give either a results folder, or vectors=, transform= and language=.")
-    # A record is for publishing, so it has no folders, and no query of a URL.
-    name, source = Path(os.fspath(source).partition("?")[0]).name, local_model(source, kind)
-    if transform is not None and not Path(transform).expanduser().is_file():
-        raise AlcembedError(f"{transform} does not exist.")
-    space = open_space(source, kind, language, tokenizer)
-    if transform is None and space.folder is None:
-        return Model(space, None, source=name)
-    chosen = None if transform is None else Path(transform).expanduser()
-    matrix, window = open_transform(chosen, space, check_transform)
-    # An A without a positional estimator beside it leaves the folder's own in place.
-    files = (chosen, space.folder and space.folder.path / TRANSFORM_FILE)
-    stored = (PositionalEstimator.stored_in(f) for f in files if f and f.suffix.lower() == ".npz")
-    positional, window = next(filter(None, stored), None), window or defaults.WINDOW
-    return Model(space, matrix, None, window, positional, _selection_in(chosen), name)
-
-
-def _selection_in(transform: Path | None) -> Selection:
-    if transform is None or transform.suffix.lower() != ".npz":
-        return Selection()
-    with np.load(transform) as stored:
-        return Selection(**json.loads(str(stored.get(_SELECTION, "{}"))))

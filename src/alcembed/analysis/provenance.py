@@ -18,6 +18,7 @@ from alcembed.errors import AlcembedError
 from alcembed.installation import code_fingerprint
 from alcembed.runtime.files import Record
 
+DESCRIBED = "values with the fingerprint"
 _PACKAGES = ("alcembed", "numpy", "scipy", "pandas", "formulaic")
 _MOST_LISTED = 100
 
@@ -104,7 +105,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if not isinstance(value, pd.DataFrame | pd.Series) and getattr(value, "facts", None):
-        return value.facts
+        steps = value.provenance.steps if isinstance(value, Traced) else ()
+        return value.facts | ({"steps": list(steps)} if steps else {})
     if isinstance(value, pd.DataFrame):
         return f"a table of {len(value):,} rows"
     if isinstance(value, Mapping):
@@ -120,5 +122,5 @@ def plain(value: Any) -> Any:
         numbers = items if isinstance(items, np.ndarray | pd.Series) else np.array([], object)
         is_numeric = numbers.dtype.kind in "biuf"
         content = np.asarray(numbers, float) if is_numeric else "\n".join(map(str, items))
-        return f"{len(items):,} values with the fingerprint {digest(content)}"
+        return f"{len(items):,} {DESCRIBED} {digest(content)}"
     return getattr(value, "__name__", None) or str(value)[:200]

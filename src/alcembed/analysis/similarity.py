@@ -18,6 +18,9 @@ from alcembed.model.stems import nearest_stems
 
 Candidates = str | Iterable[str] | None
 
+# A word further than this from the mean of all hits is no group's neighbour.
+_STEMS = 2000
+
 
 def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
     """The model's rows of the words that may be neighbours. None stands for all."""
@@ -34,6 +37,12 @@ def candidate_ids(sample: Sample, candidates: Candidates) -> Indices | None:
     if not (ids >= 0).any():
         raise AlcembedError("The model knows none of the candidates.")
     return np.unique(ids[ids >= 0])
+
+
+def one_for_each_stem(sample: Sample, candidates: Candidates) -> list[str]:
+    """The form nearest to all hits together, so that the choice favours no group."""
+    mean, among = sample.embeddings.mean(axis=0), candidate_ids(sample, candidates)
+    return [sample.space.words[i] for i in nearest_stems(sample.space, mean, _STEMS, among)]
 
 
 def neighbors(

@@ -138,6 +138,7 @@ def ratio(
         str | None, typer.Option(help="Words to test instead of the neighbours, joined by commas.")
     ] = None,
     candidates: options.Candidates = None,
+    stem: options.Stem = False,
     specific: options.Specific = False,
     bootstraps: options.Bootstraps = defaults.BOOTSTRAPS,
     permutations: options.Permutations = defaults.PERMUTATIONS,
@@ -147,6 +148,7 @@ def ratio(
     chosen, among = comma_separated(words) if words else None, _candidates(candidates)
     arguments = inference.arguments(
         over=over,
+        stem=stem,
         rolling=rolling,
         specific=specific,
         bootstraps=bootstraps,

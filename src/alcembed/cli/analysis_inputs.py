@@ -91,7 +91,7 @@ class Inputs:
 
     @functools.cached_property
     def loaded(self) -> "Model":
-        from alcembed.analysis.model import load
+        from alcembed.analysis.opening import load
 
         names = ("transform", "language", "tokenizer", "check_transform")
         return load(self.model, self.kind, **{name: getattr(self, name) for name in names})

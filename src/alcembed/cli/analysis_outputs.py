@@ -27,6 +27,7 @@ class Outputs:
     ] = None
     caption: Annotated[str | None, in_panel(SAVING, "The table's caption.")] = None
     columns: Annotated[str, in_panel(SAVING, "The columns to print, joined by commas.")] = ""
+    rows: Annotated[int | None, in_panel(SAVING, "Print only the first rows.")] = None
     digits: Annotated[int, in_panel(SAVING, "Decimals in print.")] = defaults.DIGITS
     methods: Annotated[bool, in_panel(SAVING, "Also say what was done.", "--methods")] = False
     record: Annotated[
@@ -62,6 +63,7 @@ class Outputs:
                 labels=self._labels,
                 caption=self.caption,
                 columns=comma_separated(self.columns),
+                rows=self.rows,
                 digits=self.digits,
             )
         if self.record:

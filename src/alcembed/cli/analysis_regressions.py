@@ -153,7 +153,7 @@ def robustness(
     ] = None,
 ) -> None:
     """Repeat a regression over windows and models."""
-    from alcembed.analysis.model import load
+    from alcembed.analysis.opening import load
 
     if not all(map(str.isdecimal, widths := comma_separated(windows))):
         raise AlcembedError(f"--windows takes whole numbers such as 3,6,12, not {windows!r}.")

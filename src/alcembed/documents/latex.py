@@ -22,6 +22,10 @@ _SIGNS = str.maketrans(
         '"': r"\UseTextSymbol{T1}{\textquotedbl}",
         "−": "$-$",
         "∞": r"$\infty$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "≈": r"$\approx$",
+        "\u200b": "",
     }
 )
 # TeX would join each of these pairs into another sign.

@@ -81,7 +81,7 @@ def test_the_methods_say_what_was_done(model, speeches):
     for said in (
         f"{len(found)} uses of “bank” in {found.summary.documents} documents (where gender is F)",
         "the 3 words on either side, without stop words",
-        "fastText vectors have 8 dimensions",
+        "fastText vectors of 8 dimensions",
         "regressed the embeddings on party, giving each cluster the same weight",
         "99 random sign flips",
         "90% intervals come from inverting",
@@ -130,3 +130,56 @@ def test_a_notebook_shows_hits_and_results(model, hits, fit):
     assert "party: Blue (vs. Green)" in fit._repr_html_()
     assert f"The first 60 of {len(hits)} rows" in hits.quotes()._repr_html_()
     assert "8 dimensions" in model._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("analyse", "heading", "said", "drawn"),
+    [
+        (
+            lambda model, hits: hits.regress("party", onto=model.axis(["river", "mud"], "loan")),
+            "Estimate",
+            "The axis runs from loan towards river, mud.",
+            "Shift from loan towards river, mud",
+        ),
+        (
+            lambda _, hits: hits.regress("age + month", absorb="speaker").test("month"),
+            "F",
+            "with fixed effects for speaker. We tested the terms of each factor jointly.",
+            "F ratio",
+        ),
+        (
+            lambda _, hits: hits.regress("party").rank(5),
+            "Rank",
+            "the 5 words nearest",
+            "rank 1 of ",
+        ),
+        (
+            lambda _, hits: hits.robustness("party", [2, 4], onto=["fish"]),
+            "Window",
+            "the 2 or 4 words on either side",
+            "Window 4",
+        ),
+        (
+            lambda model, _: model.scan(make_speeches(), "party", where={"gender": "F"}),
+            "q",
+            "every use of each word (where gender is F)",
+            "Hits",
+        ),
+        (
+            lambda _, hits: hits.ratio("party", over="month", n=1, cluster="document", stem=True),
+            "Month",
+            "separately by month",
+            "party: Green / Blue",
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::alcembed.analysis.results.table.AnalysisWarning")
+def test_every_kind_of_result_prints(model, hits, tmp_path, analyse, heading, said, drawn):
+    result = analyse(model, hits)
+    rows, *_ = printed(result, tmp_path, rows=2)
+    assert heading in rows[0]
+    result.save(tmp_path / "table.tex")
+    assert "XeLaTeX" not in (tmp_path / "table.tex").read_text("utf-8")
+    assert said in json.loads(json.dumps(result.record))["methods"]
+    result.plot(tmp_path / "plot.svg")
+    assert drawn in (tmp_path / "plot.svg").read_text("utf-8")

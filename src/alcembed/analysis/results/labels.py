@@ -18,6 +18,8 @@ HEADINGS = {
     "ci_high": "Upper bound",
     "p_value": "p",
     "q_value": "q",
+    "f_ratio": "F",
+    "specific_f_ratio": "Specific F",
     "r_squared": "R²",
     "specific_ci_low": "Specific lower bound",
     "specific_ci_high": "Specific upper bound",
@@ -73,6 +75,7 @@ class Labels:
     def text(self, text: str) -> str:
         """A sentence, with the user's labels for the covariates that it names."""
         named = {part.covariate for parts in self.terms.values() for part in parts}
+        text = text.replace(" r_squared ", f" {self.heading('r_squared')} ")
         if not (names := self.own.keys() & {*named, *self.covariates}):
             return text
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

@@ -105,7 +105,8 @@ def _group_starts(table: pd.DataFrame, keys: list[str]) -> np.ndarray:
 
 def _decimals(values: pd.Series, digits: int) -> int:
     """More than `digits` for a column whose largest number would keep under two of them."""
-    largest = values[np.isfinite(values)].abs().max()
+    sizes = values.astype(float).abs()
+    largest = sizes[np.isfinite(sizes)].max()
     return max(digits, min(1 - math.floor(math.log10(largest)), 8)) if largest > 0 else digits
 
 
@@ -114,7 +115,7 @@ def _number(value: float, column: str, decimals: int) -> str:
         return ""
     if column in COUNTS:
         return f"{value:,.0f}"
-    if isinstance(value, int):
+    if isinstance(value, int | np.integer):
         return str(value)
     if column.endswith(_PROBABILITIES):
         return "<0.001" if value < 0.001 else f"{value:.3f}"

@@ -1,19 +1,24 @@
 """A result's caption and its methods paragraph, both written from its provenance."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
-from alcembed.analysis.provenance import Provenance
+from alcembed.analysis.provenance import DESCRIBED, Provenance
+from alcembed.analysis.results.inference_text import inference_sentences
 from alcembed.analysis.search.selection import Selection
 from alcembed.runtime.files import Record
 
 _KINDS = {"fasttext": "fastText", "glove": "GloVe"}
 _CODING = re.compile(r"\bC\(([^,()]+)(?:,(?:[^()]|\([^()]*\))*)?\)")
 _SOURCES = "(Khodak et al. 2018; Rodriguez, Spirling and Stewart 2023)"
+_REFIT = (
+    "We fitted the à la carte transformation on our own documents by weighted least squares, and "
+    "judged it on words that a second fit left out."
+)
 _CAPTIONS = {
     "neighbors": "Nearest words to {target}",
     "similarity": "Cosine similarity of {target} with chosen words",
@@ -24,6 +29,7 @@ _CAPTIONS = {
     "regression": "Embedding regression for {target}",
     "test": "Joint tests for {target}",
     "robustness": "Robustness of the embedding regression for {target}",
+    "rank": "Rank of {target} among words of like frequency",
     "scan": "Embedding regressions, word by word",
     "refit": "Quality of the transformation on held-out words",
 }
@@ -35,82 +41,109 @@ def caption(analysis: str, provenance: Provenance) -> str:
 
 
 def methods(provenance: Provenance, table: pd.DataFrame, level: float, remarks: list[str]) -> str:
-    steps = [step for step in provenance.steps if step["call"] in _ANALYSES]
+    steps = [_flat(step) for step in provenance.steps if step["call"] in _ANALYSES]
     settings = {name: value for step in steps for name, value in step.items()}
     sentences = [_embedding(provenance), _vectors(provenance)]
     sentences += [f"We {_ANALYSES[step['call']](step)}{_grouping(step)}." for step in steps]
-    sentences += [*_inference(settings, table, f"{100 * level:g}%"), *remarks]
+    if provenance.steps and provenance.steps[-1]["call"] == "refit":
+        sentences.append(_REFIT)
+    if settings.get("onto") is not None:
+        sentences.append(f"The axis runs {axis_words(provenance)}.")
+    sentences += [*inference_sentences(settings, table, level), *remarks]
     seed = f" and the seed {settings['seed']}" if "seed" in settings else ""
     return " ".join(filter(None, [*sentences, f"We used alcembed {version('alcembed')}{seed}."]))
 
 
+def axis_words(provenance: Provenance, most: int | None = None) -> str:
+    """Where a regression's axis points, by up to `most` words for each end."""
+    onto: Any = _flat(provenance.step("regress", "robustness")).get("onto")
+    if isinstance(onto, dict):
+        ends = [onto["towards"], onto["away"]]
+    else:
+        is_pair = isinstance(onto, list) and any(isinstance(end, list) for end in onto)
+        ends = onto if is_pair else [onto, None]
+
+    def named(end: Any) -> str:
+        words = [end] if isinstance(end, str) else list(end or [])
+        if not all(isinstance(word, str) and DESCRIBED not in word for word in words):
+            return "a vector of our own"
+        return ", ".join(words[:most]) + " …" * (len(words[:most]) < len(words))
+
+    towards, away = map(named, ends)
+    return f"from {away} towards {towards}" if away else f"towards {towards}"
+
+
+def _flat(step: Record) -> Record:
+    return step | step.get("options", {})
+
+
 def _listed(items: Any, joiner: str = "and") -> str:
-    is_many = isinstance(items, Iterable) and not isinstance(items, str)
-    *others, last = list(map(str, items)) or [""] if is_many else [str(items)]
+    *others, last = list(map(str, items)) or [""] if isinstance(items, list) else [str(items)]
     return f"{', '.join(others)} {joiner} {last}" if others else last
 
 
 def _target(provenance: Provenance) -> str:
     if provenance.step("documents"):
         return "whole documents"
-    patterns = provenance.facts.get("hits", {}).get("patterns")
-    patterns = patterns or provenance.step("robustness").get("pattern") or []
-    patterns = [patterns] if isinstance(patterns, str) else patterns
+    patterns = provenance.facts.get("hits", {}).get("patterns", [])
     return _listed([f"“{pattern}”" for pattern in patterns]) or "each word"
 
 
 def _embedding(provenance: Provenance) -> str:
-    search = provenance.step("contexts", "documents", "scan", "robustness")
-    if not search:
+    if not (search := provenance.step("contexts", "documents", "scan")):
         return ""
     model, hits = provenance.facts["model"], provenance.facts.get("hits")
     # An option that is not given is the model's own.
-    given = search | search.get("options", {})
-    given = model | {name: value for name, value in given.items() if value is not None}
-    window = _listed(given.get("windows") or (hits or given)["window"], "or")
-    source = f" from the {window} words on either side"
-    if search["call"] == "documents" and hits:
+    given = model | {name: value for name, value in search.items() if value is not None}
+    if given["estimator"] == "positional" and search["window"] is None and not hits:
+        given["window"] = "nearest"
+    window = _listed(
+        provenance.step("robustness").get("windows") or (hits or given)["window"], "or"
+    )
+    subject, source = "every use of each word", f" from the {window} words on either side"
+    if hits and search["call"] == "documents":
         subject, source = f"each of {hits['hits']:,} documents", " from all its words"
     elif hits:
         subject = (
             f"{hits['hits']:,} uses of {_target(provenance)} in {hits['documents']:,} documents"
         )
-    else:
-        subject = f"every use of {_target(provenance)}"
-    without = str(
-        Selection(*(given[name] for name in ("stop_words", "min_length", "min_frequency")))
-    )
-    method = f"with the à la carte method {_SOURCES}"
-    if given.get("estimator") == "positional":
-        method = f"with alcembed's positional variant of the à la carte method {_SOURCES}"
-    source += f", without {without}" * bool(without)
+    if without := str(Selection(given["stop_words"], given["min_length"], given["min_frequency"])):
+        source += f", without {without}"
+    variant = "alcembed's positional variant of " * (given["estimator"] == "positional")
+    method = f"with {variant}the à la carte method {_SOURCES}"
     return f"We embedded {subject}{_chosen(provenance)}{source}, {method}."
 
 
 def _chosen(provenance: Provenance) -> str:
     conditions = []
     for step in provenance.steps:
-        if step["call"] == "where":
-            conditions += [f"{k} is {_listed(v, 'or')}" for k, v in step["allowed"].items()]
-            conditions += ["a condition of our own holds"] * (step["mask"] is not None)
-        elif step["call"] == "dropna":
-            conditions += [f"{name} is known" for name in step["names"]]
+        allowed = step.get("allowed") or step.get("where") or {}
+        conditions += [f"{name} is {_listed(values, 'or')}" for name, values in allowed.items()]
+        conditions += ["a condition of our own holds"] * (step.get("mask") is not None)
+        conditions += [f"{name} is known" for name in step.get("names", [])]
+        conditions += ["the covariates are known"] * step.get("drop_missing", False)
     return f" (where {' and '.join(conditions)})" if conditions else ""
 
 
 def _vectors(provenance: Provenance) -> str:
+    if models := provenance.step("robustness").get("models"):
+        each = models.values() if isinstance(models, dict) else models
+        return f"The models have {'; '.join(_model(one['model']) for one in each)}."
     if not (model := provenance.facts.get("model")):
         return ""
-    kind = _KINDS.get(model["kind"], "word")
-    sentence = f"The {kind} vectors have {model['dimensions']} dimensions"
+    return f"The model has {_model(model)}."
+
+
+def _model(model: Record) -> str:
+    text = f"{_KINDS.get(model['kind'], 'word')} vectors of {model['dimensions']} dimensions"
     if corpus := model["trained_on"]:
         date, size = corpus["dump_date"], f"{corpus['tokens']:,} tokens"
         source = f"Wikipedia ({corpus['name']}, {date})" if date else f"the corpus {corpus['name']}"
-        sentence += f" and were trained on {size} of {source}"
+        text += f", trained on {size} of {source}"
     elif model["source"]:
-        sentence += f" and come from {model['source']}"
-    is_local = provenance.step("refit") and provenance.steps[-1]["call"] != "refit"
-    return sentence + "; we fitted the transformation on our own documents" * bool(is_local) + "."
+        text += f" from {model['source']}"
+    origin = model["transform_source"]
+    return text + f", with the transformation from {origin}" * bool(origin)
 
 
 def _grouping(step: Record) -> str:
@@ -119,13 +152,16 @@ def _grouping(step: Record) -> str:
 
 
 def _regression(step: Record) -> str:
-    outcome = (
-        "the embeddings' positions on a semantic axis" if step.get("onto") else "the embeddings"
-    )
+    outcome = "the embeddings" + "' positions on a semantic axis" * (step.get("onto") is not None)
     formula = _CODING.sub(r"\1", step["formula"].rpartition("~")[2].strip())
     text = f"regressed {outcome} on {formula}"
     text += f", with fixed effects for {_listed(step['absorb'])}" if step.get("absorb") else ""
     return text + ", giving each cluster the same weight" * (step.get("weights") == "cluster")
+
+
+def _scan(step: Record) -> str:
+    words = "each word" if step["words"] is None else "each of our chosen words"
+    return f"{_regression(step)}, for {words} with {step['min_hits']} hits or more"
 
 
 def _neighbors(step: Record) -> str:
@@ -143,35 +179,8 @@ _ANALYSES: dict[str, Callable[[Record], str]] = {
     "nearest_contexts": lambda step: f"took the {step['n']} contexts nearest to the mean embedding",
     "senses": lambda step: f"formed {step['k']} senses by k-means on the normalised embeddings",
     "regress": _regression,
-    "scan": lambda step: f"{_regression(step)}, for each word with {step['min_hits']} hits or more",
+    "scan": _scan,
     "robustness": lambda step: f"{_regression(step)}, once for each model and window",
     "test": lambda _: "tested the terms of each factor jointly",
+    "rank": lambda step: f"ranked the word among the {step['peers']} words nearest in frequency",
 }
-
-
-def _inference(settings: Record, table: pd.DataFrame, level: str) -> list[str]:
-    def has(column: str) -> bool:
-        return column in table and table[column].notna().any()
-
-    is_jackknife = (
-        "formula" in settings
-        and (settings.get("correction") or ("design" if settings.get("cluster") else "stata"))
-        == "stata"
-    )
-    if "similarity_debiased" in table:
-        intervals = f"a wild cluster bootstrap of {settings.get('bootstraps', 0):,} draws"
-    else:
-        intervals = "a jackknife" if is_jackknife else "inverting the sign-flip test"
-    sentences = {
-        "squared_norm_debiased": "We report each coefficient's squared norm, debiased for sampling "
-        "noise (Green et al., doi:10.1017/pan.2024.22).",
-        "specific_norm": "The specific norm is what is left once the difference that the groups "
-        "show in their other text is taken out.",
-        "similarity_debiased": "Cosines are corrected for the noise in each group's mean.",
-        "ratio_debiased": "Cosines are corrected for the noise in each group's mean.",
-        "p_value": f"The p-values come from {settings.get('permutations', 0):,} random sign flips "
-        "by cluster.",
-        "q_value": "The q-values control the false discovery rate.",
-        "ci_low": "seed" in settings and f"The {level} intervals come from {intervals}.",
-    }
-    return [sentence for column, sentence in sentences.items() if sentence and has(column)]

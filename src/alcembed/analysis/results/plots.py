@@ -10,14 +10,13 @@ from matplotlib.figure import Figure
 
 from alcembed.analysis.results import scatter
 from alcembed.analysis.results.canvas import Canvas
+from alcembed.analysis.results.coefficients import coefficients
 from alcembed.analysis.results.layout import shared_counts
 from alcembed.analysis.results.marks import SIGNIFICANT, dots, null_line
-from alcembed.analysis.results.series import MEASURE, across_groups
+from alcembed.analysis.results.series import across_groups
 from alcembed.analysis.results.table import Table
 from alcembed.documents.printed import one_line
 from alcembed.errors import AlcembedError
-
-_SPECIFIC = "Specific to the word"
 
 
 def draw(result: Table, canvas: Canvas) -> Figure:
@@ -28,8 +27,7 @@ def draw(result: Table, canvas: Canvas) -> Figure:
         "nearest_contexts": _nearest_contexts,
         "senses": scatter.senses,
         "scan": scatter.scan,
-        "regression": _regression,
-        "robustness": _regression,
+        **dict.fromkeys(("regression", "robustness", "test", "rank"), coefficients),
         "refit": _refit,
     }
     if result.analysis not in painters:
@@ -79,47 +77,6 @@ def _similarity(result: Table, canvas: Canvas) -> None:
         return _neighbors(result, canvas)
     value, caption = _estimate(result.table, "similarity"), _caption(result, "Cosine similarity")
     across_groups(canvas, result.table, result.by, "word", value, caption)
-
-
-def _regression(result: Table, canvas: Canvas) -> None:
-    is_signed = "estimate" in result.table
-    value = "estimate" if is_signed else "squared_norm_debiased"
-    caption = "Shift along the axis" if is_signed else "Squared norm, debiased"
-    caption += f", {100 * result.level:g}% interval"
-    table = _both_measures(result.table, value)
-    if result.by:
-        return across_groups(canvas, table, [*result.by, MEASURE], "term", value, caption, 0)
-    [(axes, table)] = canvas.panels(table, [], width=7, row_height=0.3)
-    terms = table["term"].map(lambda term: _in_two_lines(canvas.labels.term(term)))
-    handles = dots(axes, table, terms.mask(table[MEASURE] == _SPECIFIC, ""), value, table[MEASURE])
-    null_line(axes.axvline, 0)
-    right = axes.secondary_yaxis("right")
-    right.set_yticks(range(len(table)), list(map(_p_label, table["p_value"])))
-    right.tick_params(length=0)
-    right.spines["right"].set_visible(False)
-    canvas.name(caption, title=shared_counts(table) if canvas.counts else "")
-    if len(handles) > 1:
-        canvas.legend(handles)
-
-
-def _both_measures(table: pd.DataFrame, value: str) -> pd.DataFrame:
-    """Under each row, one with the specific figures in the same columns."""
-    parts = [table.assign(**{MEASURE: "All of the difference"})]
-    specific = "specific_estimate" if value == "estimate" else "specific_norm"
-    if specific in table:
-        own = {name: table.get(f"specific_{name}") for name in ("ci_low", "ci_high", "p_value")}
-        own |= {value: table[specific], MEASURE: _SPECIFIC}
-        parts.append(table.assign(**own).dropna(subset=specific))
-    both = pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
-    return both.drop(columns="squared_norm", errors="ignore")
-
-
-def _in_two_lines(label: str) -> str:
-    return label.replace(" × ", "\n× ") if " × " in label else label.replace(" (vs. ", "\n(vs. ")
-
-
-def _p_label(p: float) -> str:
-    return "" if np.isnan(p) else f"p = {p:.3f}" if p >= 0.001 else "p < 0.001"
 
 
 def _ratio(result: Table, canvas: Canvas) -> None:

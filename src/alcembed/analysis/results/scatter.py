@@ -7,42 +7,52 @@ import pandas as pd
 from matplotlib import ticker
 
 from alcembed.analysis.results.canvas import Canvas
-from alcembed.analysis.results.marks import SIGNIFICANT, null_line, style
+from alcembed.analysis.results.marks import null_line, style
 from alcembed.analysis.results.table import Table
 from alcembed.plotting import COLORS, MUTED
 
 _MOST_NAMED = 20
+_FEWEST_TO_CUT = 200
 # More points than this make a slow PDF.
 _MOST_AS_SHAPES = 2000
 
 
 def scan(result: Table, canvas: Canvas) -> None:
     """Each word's effect against its frequency. Rare words scatter widely by chance alone."""
-    table, measure = result.table, "Squared norm, debiased"
+    table, level, measure = result.table, round(1 - result.level, 9), "Squared norm, debiased"
     value, q = "squared_norm_debiased", "q_value"
     if "specific_norm" in table and table["specific_norm"].notna().any():
         value, q, measure = "specific_norm", "specific_q_value", "Specific norm"
     panels = canvas.panels(table.dropna(subset=value), ["term"], width=6.4, height=3.6)
+    is_cut = False
     for axes, part in panels:
-        found, handles = part[q] <= SIGNIFICANT, {}
+        found, handles = part[q] <= level, {}
+        low, high = canvas.limits or _scale(part[value], found)
+        shown = part[value].clip(low, high)
+        is_cut |= (shown != part[value]).any()
         for name, rows, color in (
             ("Others", ~found, MUTED),
-            (f"q ≤ {SIGNIFICANT}", found, COLORS[1]),
+            (f"q ≤ {level}", found, COLORS[1]),
         ):
             name += f" ({rows.sum():,} words)" * (canvas.counts and len(panels) == 1)
-            handles[name] = _points(axes, part["hits"][rows], part[value][rows], len(part), color)
+            handles[name] = _points(axes, part["hits"][rows], shown[rows], len(part), color)
         null_line(axes.axhline, 0)
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
         axes.xaxis.set_minor_formatter(ticker.NullFormatter())
-        axes.set_ylim(canvas.limits)
     canvas.limits = None
-    canvas.name("Hits", measure)
+    canvas.name("Hits", measure + " (outliers at the edge)" * int(is_cut))
     _with_plain_markers(canvas.legend(handles))
     canvas.figure.draw_without_rendering()
     for axes, part in panels:
-        named = part[part[q] <= SIGNIFICANT].nlargest(3 * _MOST_NAMED, value)
+        named = part[part[q] <= level].nlargest(3 * _MOST_NAMED, value)
         _name_points(axes, named["word"].map(canvas.labels.value), named["hits"], named[value])
+
+
+def _scale(values: pd.Series, found: pd.Series) -> tuple[float, float]:
+    """Room for every discovery, but not for the few words that rest on a handful of clusters."""
+    kept = values[found | values.between(*values.quantile([0.002, 0.998]))]
+    return (kept.min(), kept.max()) if len(values) > _FEWEST_TO_CUT else (-np.inf, np.inf)
 
 
 def _name_points(axes: Any, names: pd.Series, x: pd.Series, y: pd.Series) -> None:

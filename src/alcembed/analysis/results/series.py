@@ -127,9 +127,10 @@ def _events(axes: Any, events: Any, is_dated: bool, with_names: bool) -> None:
         axes.set_xlim(min(low, place - 0.02 * (high - low)), max(high, place + 0.02 * (high - low)))
         axes.axvline(place, color="0.2", linestyle=":", linewidth=1)
         if with_names:
-            look = {"rotation": 90, "ha": "right", "va": "top", "fontsize": "small"}
+            look: Any = {"rotation": 90, "ha": "right", "va": "top", "fontsize": "small"}
+            look["bbox"] = {"color": "white", "alpha": 0.7, "linewidth": 0, "pad": 0}
             on_x = axes.get_xaxis_transform()
-            axes.annotate(name, (place, 1), (-1, -1), on_x, "offset points", **look)
+            axes.annotate(name, (place, 1), (-2, -2), on_x, "offset points", **look)
 
 
 def _place(when: object, is_dated: bool) -> float:

@@ -19,6 +19,7 @@ from alcembed.analysis.results.layout import lay_out
 from alcembed.analysis.search.quotes import QUOTE
 from alcembed.documents.printed import Printed, one_line
 from alcembed.documents.tables_out import FOR_PRINT, write_printed, write_table
+from alcembed.errors import require_at_least
 from alcembed.runtime.files import Record, write_record
 
 _ROWS_IN_A_NOTEBOOK = 60
@@ -79,10 +80,7 @@ class Table(Traced):
         return "\n".join([*map(str.rstrip, text.split("\n")), *self._remarks])
 
     def _repr_html_(self) -> str:
-        printed = self._printed(self.table.head(_ROWS_IN_A_NOTEBOOK), self._labels())
-        if len(self) > _ROWS_IN_A_NOTEBOOK:
-            printed.notes.insert(0, f"The first {_ROWS_IN_A_NOTEBOOK} of {len(self):,} rows.")
-        return printed.to_html()
+        return self._printed(self._labels(), _ROWS_IN_A_NOTEBOOK).to_html()
 
     @property
     def methods(self) -> str:
@@ -102,18 +100,20 @@ class Table(Traced):
         labels: Mapping[Any, str] | None = None,
         caption: str | None = None,
         columns: Sequence[str] | None = None,
+        rows: int | None = None,
         digits: int = defaults.DIGITS,
     ) -> None:
         """Write the table for print (.tex, .docx), or whole as .csv, .tsv, .xlsx, .parquet,
         .jsonl, .dta or .rds. A .json gets the `record`.
 
-        `labels` rename columns, covariates, levels and terms. `columns` are those to print.
+        `labels` rename columns, covariates, levels and terms. `columns` are those to print, and
+        `rows` how many of the first.
         """
         path, named = Path(path).expanduser(), self._labels(labels)
         if path.suffix.lower() == ".json":
             write_record(path, self.record)
         elif path.suffix.lower() in FOR_PRINT:
-            write_printed(self._printed(self.table, named, caption, columns, digits), path)
+            write_printed(self._printed(named, rows, caption, columns, digits), path)
         else:
             headings = {name: named.heading(name) for name in self.table}
             caption = self._caption(named) if caption is None else caption
@@ -144,13 +144,16 @@ class Table(Traced):
 
     def _printed(
         self,
-        table: pd.DataFrame,
         labels: Labels,
+        rows: int | None,
         caption: str | None = None,
         columns: Sequence[str] | None = None,
         digits: int = defaults.DIGITS,
     ) -> Printed:
+        require_at_least(1, rows=1 if rows is None else rows)
+        table = self.table[:rows]
         printed = lay_out(table, self.by, self.level, labels, columns, digits)
-        notes = [*printed.notes, *map(labels.text, [*self.remarks, *self.notes])]
+        cut = [f"The first {rows} of {len(self):,} rows."] * (len(table) < len(self))
+        notes = [*cut, *printed.notes, *map(labels.text, [*self.remarks, *self.notes])]
         caption = self._caption(labels) if caption is None else caption
         return replace(printed, caption=caption, notes=notes)

@@ -1,4 +1,4 @@
-"""Covariates that the user adds after reading, as columns with a value for each document."""
+"""Covariates that the user adds after reading, by an expression or from another table."""
 
 import keyword
 import os
@@ -26,7 +26,7 @@ _DATE = r"\d{4}-\d\d-\d\d"
 def assigned(covariates: Covariates, name: str, value: Any, documents: Indices) -> pd.Series:
     """From an expression, a function of the documents' table, or a value a document or a hit.
 
-    `documents` are those of the hits.
+    `documents` are those of the hits. Only values that differ within one stay a value a hit.
     """
     if name_key(name) == TEXT:
         raise AlcembedError(f"{name} is the documents' own column. Choose another name.")
@@ -44,7 +44,7 @@ def assigned(covariates: Covariates, name: str, value: Any, documents: Indices) 
             '"year >= 2020", a function of the documents\' table, or use join.'
         )
     if (values.groupby(documents).nunique(dropna=False) > 1).any():
-        raise AlcembedError(f"{name} differs between hits of one document.")
+        return values
     first = ~pd.Index(documents).duplicated()
     return _nullable(values[first].set_axis(documents[first])).reindex(range(size))
 

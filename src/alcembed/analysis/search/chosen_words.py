@@ -3,18 +3,35 @@
 import fnmatch
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from alcembed.analysis.provenance import plain
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Vectors
 from alcembed.model.nearest import Floats, unit
 from alcembed.model.space import WordSpace
+from alcembed.runtime.files import Record
 
 Words = str | Iterable[Any] | Mapping[str, Floats | str | Iterable[str]]
 Onto = Floats | str | Iterable[Any] | None
+
+
+class Axis(np.ndarray):
+    """A direction that knows its words, for a result's record. Arithmetic on it forgets them."""
+
+    facts: Record | None = None
+
+    @classmethod
+    def of(cls, direction: Vectors, towards: Any, away: Any) -> Self:
+        axis = direction.view(cls)
+        axis.facts = {"towards": plain(towards), "away": plain(away)}
+        return axis
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
 
 
 def words_or_vectors(words: Words, dim: int) -> list[str] | dict[str, Any]:
