@@ -6,7 +6,7 @@ import hashlib
 import inspect
 import os
 import platform
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from importlib.metadata import version
 from typing import Any
@@ -84,6 +84,8 @@ def _recording(method: Callable[..., Any]) -> Callable[..., Any]:
         given = inspect.signature(method).bind(self, *arguments, **named)
         given.apply_defaults()
         settings = {name: plain(value) for name, value in list(given.arguments.items())[1:]}
+        if _holds_texts(given.arguments.get("documents")):
+            settings["documents"] = "texts in memory"
         facts, steps = self.provenance.facts | self.facts, self.provenance.steps
         made = copy.copy(made)
         provenance = Provenance(facts, (*steps, {"call": method.__name__, **settings}))
@@ -94,6 +96,13 @@ def _recording(method: Callable[..., Any]) -> Callable[..., Any]:
         return made
 
     return recording
+
+
+def _holds_texts(documents: Any) -> bool:
+    """A record is for publishing, and the documents may not be."""
+    if not isinstance(documents, Iterable) or isinstance(documents, str | pd.DataFrame):
+        return False
+    return not (isinstance(documents, list) and all(isinstance(d, os.PathLike) for d in documents))
 
 
 def plain(value: Any) -> Any:

@@ -10,9 +10,9 @@ from alcembed.documents.printed import Cell, Column, Printed, one_line
 from alcembed.errors import import_extra
 
 _POINTS = 9
-_POINTS_A_CHARACTER = 5.5
-_PAGE_POINTS = 468
-_MARGINS = 14
+_POINTS_A_LETTER, _POINTS_A_DIGIT = 5.6, 4.4
+_PAGE_POINTS, _WITH_MARGINS = 468, 560
+_MARGINS = 16
 
 
 def word_library() -> ModuleType:
@@ -34,7 +34,7 @@ def write_word(table: Printed, path: Path) -> None:
         points(11),
     )
     grid = document.add_table(0, len(table.columns))
-    grid.autofit = False
+    grid.autofit, grid.alignment = False, docx.enum.table.WD_TABLE_ALIGNMENT.CENTER
     for column, width in zip(grid.columns, _widths(table.columns), strict=True):
         column.width = points(width)
     rows = [tuple((column.heading,) for column in table.columns), *table.rows]
@@ -72,12 +72,13 @@ def _element(name: str, **attributes: str) -> Any:
 def _widths(columns: list[Column]) -> list[float]:
     """In points. If the page is short of room, text breaks between words, and numbers never."""
 
-    def points(letters: int) -> float:
-        return _MARGINS + _POINTS_A_CHARACTER * letters
-
-    least = np.array([points(column.narrowest) for column in columns])
-    wanted = np.maximum([points(max(c.width, len(c.heading))) for c in columns], least) - least
+    each = np.array([_POINTS_A_DIGIT if c.is_numeric else _POINTS_A_LETTER for c in columns])
+    headings = _POINTS_A_LETTER * np.array(
+        [max(map(len, ["", *c.heading.split()])) for c in columns]
+    )
+    least = _MARGINS + np.maximum(each * [column.narrowest for column in columns], headings + 4)
+    wanted = each * [max(c.width, len(c.heading)) - c.narrowest for c in columns]
     spare = _PAGE_POINTS - least.sum()
     if spare < 0:
-        return list(least * _PAGE_POINTS / least.sum())
+        return list(least * min(_WITH_MARGINS / least.sum(), 1))
     return list(least + wanted * min(spare / max(wanted.sum(), 1), 1))

@@ -183,3 +183,12 @@ def test_every_kind_of_result_prints(model, hits, tmp_path, analyse, heading, sa
     assert said in json.loads(json.dumps(result.record))["methods"]
     result.plot(tmp_path / "plot.svg")
     assert drawn in (tmp_path / "plot.svg").read_text("utf-8")
+
+
+def test_the_record_never_holds_the_documents(model):
+    for texts in (
+        ["secret bank mud"],
+        {"text": ["secret bank mud"]},
+        pd.Series(["secret bank mud"]),
+    ):
+        assert "secret" not in json.dumps(model.contexts(texts, "bank").quotes().record)

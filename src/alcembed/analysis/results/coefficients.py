@@ -38,14 +38,14 @@ def coefficients(result: Table, canvas: Canvas) -> None:
     caption += " (line: the peers' median)" * ("peer_median" in table)
     if result.analysis == "robustness":
         # Each model has its own scale, and so its own panel.
-        panels = ["term"] * (table["term"].nunique() > 1) + ["model"]
-        rows = [name for name in result.by if name not in panels] or ["term"]
+        panels = [name for name in ("term", "model") if table[name].nunique() > 1]
+        rows = [name for name in result.by if name != "model"] or ["term"]
     elif result.by:
         by = [*result.by, MEASURE]
         return across_groups(canvas, table, by, "term", value, caption, measure.null)
     else:
         panels, rows = [], ["term"]
-    named = panels * canvas.is_one_axes + rows
+    named = list(dict.fromkeys(panels * canvas.is_one_axes + rows))
 
     def name(column: str, cell: object) -> str:
         return f"{labels.heading(column)} " * (column == "window") + labels.cell(column, cell)

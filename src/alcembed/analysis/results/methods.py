@@ -95,7 +95,7 @@ def _embedding(provenance: Provenance) -> str:
     model, hits = provenance.facts["model"], provenance.facts.get("hits")
     # An option that is not given is the model's own.
     given = model | {name: value for name, value in search.items() if value is not None}
-    if given["estimator"] == "positional" and search["window"] is None and not hits:
+    if given["estimator"] == "positional" and not hits and search["window"] is None:
         given["window"] = "nearest"
     window = _listed(
         provenance.step("robustness").get("windows") or (hits or given)["window"], "or"
@@ -128,7 +128,7 @@ def _chosen(provenance: Provenance) -> str:
 def _vectors(provenance: Provenance) -> str:
     if models := provenance.step("robustness").get("models"):
         each = models.values() if isinstance(models, dict) else models
-        return f"The models have {'; '.join(_model(one['model']) for one in each)}."
+        return f"We used {'; and '.join(_model(one['model']) for one in each)}."
     if not (model := provenance.facts.get("model")):
         return ""
     return f"The model has {_model(model)}."
