@@ -14,11 +14,19 @@ import numpy as np
 import pyarrow as pa
 from harness import ALCEMBED, measure, write_text
 
-from alcembed.corpus.encoded import IDS_FILE, LINE_END, RECORD_FILE, EncodedCorpus
+from alcembed.alc.positional_fit import fit_positional, profiles_of
+from alcembed.corpus.encoded import (
+    IDS_FILE,
+    LINE_END,
+    RECORD_FILE,
+    UNSEEN_FILE,
+    EncodedCorpus,
+    UnseenText,
+)
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.model import folder as model_folder
 from alcembed.runtime.files import write_record
-from alcembed.settings import FastTextSettings, GloveSettings
+from alcembed.settings import FastTextSettings, GloveSettings, UnseenSettings
 
 DIM = 300
 KINDS = ("fasttext", "glove")
@@ -35,7 +43,8 @@ def alcembed(*arguments: object) -> str:
 
 def encode_text(text: Path, folder: Path) -> None:
     alcembed("tokenize", text, "--language=en", "--output", folder / "tokens.txt")
-    alcembed("encode", folder / "tokens.txt", "--min-count=10", "--output", folder / "encoded")
+    options = "--min-count=10", "--unseen={}", "--output", folder / "encoded"
+    alcembed("encode", folder / "tokens.txt", *options)
 
 
 def encode_zipf(folder: Path, tokens: int, words: int) -> None:
@@ -52,21 +61,30 @@ def encode_zipf(folder: Path, tokens: int, words: int) -> None:
     total = int(counts.sum()) * repeats
     sizes = {"tokens": total, "known_tokens": total, "types": words, "words": words}
     sizes["lines"] = len(block) * repeats - total
+    unseen = np.random.default_rng(2).permutation(block[: UnseenSettings().max_tokens])
+    stored = UnseenText(unseen, np.array([len(unseen)]), np.empty((0, 2), np.int64))
+    np.savez(encoded / UNSEEN_FILE, **stored._asdict())
+    sizes["unseen"] = {"tokens": len(unseen), "unit": "passages", "units": 1}
     write_record(encoded / RECORD_FILE, sizes | {"min_count": 10, "fingerprint": "zipf"})
 
 
 def publish_random_models(folder: Path) -> None:
-    corpus = EncodedCorpus.open(folder / "encoded").record
+    encoded = EncodedCorpus.open(folder / "encoded")
+    corpus, counts = encoded.record, encoded.vocabulary.counts
     random, same = np.random.default_rng(1), np.eye(DIM)
     for kind, settings in zip(KINDS, (FastTextSettings(), GloveSettings()), strict=True):
         (model := folder / kind).mkdir()
+        encoded.vocabulary.save(model)
         vectors = random.standard_normal((corpus["words"], DIM), dtype=np.float32)
         np.save(model / model_folder.VECTORS_FILE, vectors)
         transform = model / model_folder.TRANSFORM_FILE
-        model_folder.write_transform(transform, same, vectors, gram=same, moments=same)
+        fitted = fit_positional(encoded.ids, counts, vectors, profiles_of(vectors, counts), kind)
+        arrays = fitted.arrays() | {"gram": same, "moments": same}
+        model_folder.write_transform(transform, same, vectors, **arrays)
         checksums = {f.name: hashlib.sha256(f.read_bytes()).hexdigest() for f in model.iterdir()}
         training = {"settings": settings.model_dump(), "seconds": 0, "loss": [2, 1], "method": ""}
         record = {
+            "format_version": model_folder.FORMAT_VERSION,
             "kind": kind,
             "database": folder.name,
             "language": "en",

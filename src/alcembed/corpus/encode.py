@@ -23,7 +23,7 @@ from alcembed.corpus.encoded import (
     Ids,
     UnseenText,
 )
-from alcembed.corpus.unseen import Spans, UnseenChoice, choose_unseen, training_text
+from alcembed.corpus.keep_out import Spans, UnseenChoice, choose_unseen, training_text
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.errors import AlcembedError
 from alcembed.runtime.files import Record, atomic_folder, write_record

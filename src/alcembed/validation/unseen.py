@@ -1,5 +1,6 @@
 """The test on unseen text: is a word recognised from contexts that the training never had?"""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -83,6 +84,7 @@ def measure_unseen(
     corpus: EncodedCorpus,
     models: dict[str, tuple[Vectors, dict[str, Estimator]]],
     settings: ValidationSettings,
+    threads: int = 1,
 ) -> Record:
     """`models` has the vectors and the estimators of each kind. Untested, the record has none."""
     text = FreshText.kept_out_of(corpus)
@@ -103,8 +105,8 @@ def measure_unseen(
     curve = text.draw(steps[-1], _MOST_CURVE_WORDS, window, settings.seed)
     counts = corpus.vocabulary.counts
 
-    def figures(estimator: Estimator, vectors: Vectors, rivals: Vectors) -> Record:
-        embeddings = main.embed(estimator, INSTANCES)
+    def figures(estimator: Estimator, vectors: Vectors) -> Record:
+        embeddings, rivals = main.embed(estimator, INSTANCES), unit(vectors[:RIVALS])
         ranks = own_ranks(embeddings, main.words, rivals)
         frequent, _, rare = np.array_split(np.arange(len(ranks)), 3)
         by_step = {
@@ -124,10 +126,12 @@ def measure_unseen(
             "instances_needed": instances_needed({n: s["recognized"] for n, s in by_step.items()}),
         }
 
-    found = {}
-    for kind, (vectors, estimators) in models.items():
-        rivals = unit(vectors[:RIVALS])
-        found[kind] = {name: figures(each, vectors, rivals) for name, each in estimators.items()}
+    with ThreadPoolExecutor(threads) as pool:
+        tasks = {
+            kind: {name: pool.submit(figures, each, vectors) for name, each in estimators.items()}
+            for kind, (vectors, estimators) in models.items()
+        }
+    found = {kind: {name: t.result() for name, t in each.items()} for kind, each in tasks.items()}
     return record | {"models": found}
 
 

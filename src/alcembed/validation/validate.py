@@ -70,7 +70,7 @@ def _measure(
         kind: (subject.vectors, _estimators(model, subject))
         for kind, model, subject in zip(kinds, models, subjects, strict=True)
     }
-    unseen = measure_unseen(corpus, estimators, settings)
+    unseen = measure_unseen(corpus, estimators, settings, threads)
 
     reconstruction, neighbors, verdicts = {}, {}, {}
     for model, subject, contexts in zip(models, subjects, all_contexts, strict=True):

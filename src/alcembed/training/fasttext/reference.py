@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from alcembed.corpus.encoded import EncodedCorpus
-from alcembed.corpus.unseen import training_text
+from alcembed.corpus.keep_out import training_text
 from alcembed.errors import AlcembedError, import_extra
 from alcembed.model.folder import BUCKETS_FILE, OUTPUTS_FILE, SUBWORDS_FILE, VECTORS_FILE
 from alcembed.model.ngrams import ngram_buckets

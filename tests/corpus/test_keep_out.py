@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from alcembed.corpus import encode as encode_module
-from alcembed.corpus import unseen as unseen_module
+from alcembed.corpus import keep_out
 from alcembed.corpus.encode import encode
 from alcembed.corpus.encoded import LINE_END, EncodedCorpus
 from alcembed.settings import FastTextSettings, UnseenSettings
@@ -16,8 +16,8 @@ from alcembed.training.loop import TrainingJob
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(unseen_module, "FEWEST_TOKENS", 100)
-    for module in (unseen_module, encode_module):
+    monkeypatch.setattr(keep_out, "FEWEST_TOKENS", 100)
+    for module in (keep_out, encode_module):
         monkeypatch.setattr(module, "BLOCK_BYTES", 5000)
 
 
