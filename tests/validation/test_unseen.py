@@ -56,7 +56,7 @@ def test_an_embedding_without_a_direction_comes_last():
 
 @pytest.mark.parametrize(
     ("curve", "needed"),
-    [({1: 0.6, 5: 0.9}, 1), ({1: 0.1, 5: 0.4, 20: 0.6}, 10), ({1: 0.1, 10: 0.49}, None)],
+    [({1: 0.8, 5: 0.9}, 1), ({1: 0.1, 5: 0.65, 20: 0.85}, 10), ({1: 0.1, 10: 0.74}, None)],
 )
 def test_instances_needed(curve, needed):
     assert instances_needed(curve) == needed

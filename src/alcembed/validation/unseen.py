@@ -31,7 +31,7 @@ STEPS = (1, 2, 5, 10, 20, 50, 100)
 _FEWEST_CURVE_WORDS = 200
 _MOST_CURVE_WORDS = 500
 # A number of instances is enough if it has so many of the words recognised.
-ENOUGH = 0.5
+ENOUGH = 0.75
 
 
 @dataclass(frozen=True)
