@@ -12,6 +12,7 @@ import alcembed
 
 DRAWS = 199
 MARKERS = 5
+SCANNED = 250
 
 
 @dataclass(frozen=True)
@@ -233,7 +234,118 @@ def agreement(corpora, runs):
         yield speeches.name, rows
 
 
+def tossed(table, design, rng):
+    """A confounded coin is tossed for each speech, with odds that are its speaker's own."""
+    if design == "confounded":
+        return rng.random(len(table)) < 0.3 + 0.4 * coins(table.speaker, rng)
+    if design.endswith("day on"):
+        return coins(table.speaker, rng) * (table.day > np.sort(table.day)[len(table) // 2])
+    return coins(table["id" if design == "document" else design], rng)
+
+
+def fixed_effects(corpora, runs):
+    for speeches in corpora:
+        table, rng = speeches.table, np.random.default_rng(1)
+        designs = [("document", ["speaker"]), ("confounded", ["speaker"])]
+        if speeches.name == "Congress":  # A president's days are all his own.
+            designs += [
+                ("day", ["speaker"]),
+                ("speaker", ["day"]),
+                ("document", ["speaker", "day"]),
+            ]
+            designs += [("speaker, from the middle day on", ["speaker", "day"])]
+        searches = speeches.searches(table)
+        for toss, absorb in designs:
+            rows = []
+            for run in range(runs):
+                hits = searches[run % len(searches)]
+                coin = labelled(hits, tossed(table, toss, rng), rng.integers(2**40))
+                options = {"absorb": absorb, "specific": False, "permutations": DRAWS, "seed": run}
+                norm, signed = (
+                    hits.regress(coin, onto=onto, **options)["p_value"]
+                    for onto in (None, random_axis(speeches.model, rng))
+                )
+                rows.append(
+                    {
+                        "Norm rejects": rejects(norm),
+                        "Axis rejects": rejects(signed),
+                        "No p-value": norm.isna().all(),
+                    }
+                )
+            yield f"{speeches.name}, by {toss}, absorbing {' and '.join(absorb)}", rows
+
+
+def random_axis(model, rng):
+    return model.axis(*rng.choice(model.words[200:2000], (2, 3), replace=False).tolist())
+
+
+def factors(corpora, runs):
+    """A die for each speaker or day, tested jointly, and a coin on a random axis."""
+    rng, speeches = np.random.default_rng(1), corpora[0]
+    searches = speeches.searches(speeches.table)
+    for unit, sides in (("speaker", 3), ("speaker", 6), ("day", 4)):
+        codes, rows = pd.factorize(speeches.table[unit])[0], []
+        for run in range(runs):
+            hits = searches[run % len(searches)]
+            die = labelled(hits, rng.integers(sides, size=len(codes))[codes], rng.integers(2**40))
+            options = {"specific": False, "permutations": DRAWS, "seed": run}
+            joint = hits.regress(f"C({die})", **options).test()["p_value"]
+            axis = random_axis(speeches.model, rng)
+            signed = hits.regress(f"C({die})", onto=axis, **options)["p_value"][:1]
+            rows.append(
+                {
+                    "Joint test rejects": rejects(joint),
+                    "Axis rejects": rejects(signed),
+                    "No p-value": joint.isna().all(),
+                }
+            )
+        yield f"{sides} sides, by {unit}", rows
+
+
+def periods(corpora, runs):
+    """A coin for each speaker, and a ratio for each month, where the groups are small."""
+    rng, speeches, rows = np.random.default_rng(1), corpora[0], []
+    searches = speeches.searches(speeches.table.assign(month=speeches.table.day.str[:7]))
+    for run in range(runs):
+        hits = searches[run % len(searches)]
+        coin = labelled(hits, coins(speeches.table.speaker, rng), rng.integers(2**40))
+        words = hits.neighbors(n=3, bootstraps=0)["word"]
+        found = hits.ratio(coin, over="month", words=words, permutations=DRAWS, seed=run).table
+        few, p = found.clusters <= 20, found.p_value
+        rows.append(
+            {
+                "Rejects, up to 20 clusters": rejects(p[few].dropna()),
+                "Rejects, more": rejects(p[~few].dropna()),
+                "No p-value": p.isna().mean(),
+            }
+        )
+    yield speeches.name, rows
+
+
+def scans(corpora, runs):
+    """Each run scans other words. With nothing to find, any discovery is a false one."""
+    rng, speeches = np.random.default_rng(1), corpora[0]
+    corpus = speeches.model.read(speeches.table)
+    words = np.array(corpus.types)[(corpus.counts >= 50) & (corpus.counts <= 2000)]
+    for unit in ("speaker", "day", "id"):
+        rows = []
+        for run in range(runs):
+            with_coin = corpus.assign(coin=coins(speeches.table[unit], rng))
+            chosen = rng.choice(words, SCANNED, replace=False)
+            found = speeches.model.scan(with_coin, "coin", chosen, seed=run).table
+            row = {}
+            for name, prefix in (("", ""), ("Specific: ", "specific_")):
+                p = found[f"{prefix}p_value"].dropna()
+                row |= {f"{name}p ≤ {level}": np.mean(p <= level) for level in (0.05, 0.002)}
+                row[f"{name}a discovery"] = (found[f"{prefix}q_value"] <= 0.05).any()
+            rows.append(row)
+        yield f"By {unit.replace('id', 'document')}", rows
+
+
 TABLES = {
     table.__name__: table
-    for table in (placebos, two_ways, small_groups, planted, coverage, agreement)
+    for table in (
+        *(placebos, two_ways, small_groups, planted, coverage, agreement),
+        *(fixed_effects, factors, periods, scans),
+    )
 }

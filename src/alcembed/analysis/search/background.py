@@ -65,8 +65,8 @@ class Pools:
         np.cumsum(words >= 0, out=self._before[1:])
         edges, self._vocabulary = self._before[corpus.bounds].astype(int), len(corpus.space.vectors)
         self._sizes = np.bincount(units, np.diff(edges))
-        by_document = self._counts(self._words, edges)
-        self._text = _summing(units, np.arange(len(units)), len(units)) @ by_document
+        self._text = self._counts(self._words, edges)
+        self._documents = _summing(units, np.arange(len(units)), len(units))
         self._embedded: Vectors | None = None
         # Each group's units with any text, in an order that has nothing to do with the table's.
         spare = np.random.default_rng(0).permutation(np.flatnonzero(self._sizes))
@@ -79,7 +79,7 @@ class Pools:
     def embed_all(self) -> None:
         """Once, where many words will need the same units."""
         starts = range(0, len(self._sizes), _POOLS_A_BLOCK)
-        parts = (self._text[start : start + _POOLS_A_BLOCK] for start in starts)
+        parts = (self._documents[start : start + _POOLS_A_BLOCK] @ self._text for start in starts)
         self._embedded = np.concatenate([self._estimator.embed_text(part) for part in parts])
 
     def subtract(self, embeddings: Vectors, documents: Indices, background: Background) -> bool:
@@ -132,7 +132,7 @@ class Pools:
 
     def _embed(self, units: sparse.csr_array, without: sparse.csr_array) -> Vectors:
         if self._embedded is None:
-            return self._estimator.embed_text(units @ self._text - without)
+            return self._estimator.embed_text(units @ self._documents @ self._text - without)
         return units @ self._embedded - self._estimator.embed_text(without)
 
     def _counts(self, words: Indices, bounds: Indices) -> sparse.csr_array:

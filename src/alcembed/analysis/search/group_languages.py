@@ -29,7 +29,8 @@ def require_one_language(corpus: Corpus, familiar: Indices, groups: dict[str, In
         for label, documents in groups.items()
         if (words := lengths[documents].sum()) >= _FEWEST_WORDS
     }
-    best = max(shares.values(), default=0)
+    # The very best of many small groups is a formula of common words.
+    best = np.quantile(list(shares.values()) or [0], 0.75, method="higher")
     for label, share in shares.items():
         if share >= _DOUBTFUL_BELOW * best:
             continue

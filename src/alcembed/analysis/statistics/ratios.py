@@ -33,6 +33,7 @@ class RatioTest:
         # The point between the two means that is uncorrelated with their difference stays put.
         share = -covariance[0, 1] / covariance[1, 1]
         self.centre, self._shares = below + share * difference, flips.shares
+        self._observed = unit(np.array([below + difference, below]))
         differences = flips.given(difference)
         self._means = [
             unit(self.centre + part * differences).astype(np.float32)
@@ -47,28 +48,38 @@ class RatioTest:
         `cosines` are their debiased ones, with a row for each group. A word gets into a group's top
         partly by luck, which also moves its ratio. So its p-value is judged among those of the
         words that the same choice gives in each draw.
+
+        With few clusters the debiased ratio is noisier than the draws, which are of plain ones. So
+        the plain ratio, less its usual bias, must pass the test too, and the interval covers both.
         """
         drawn = [means @ directions.T.astype(np.float32) for means in self._means]
-        observed, errors = _angles(*cosines), _centred_angles(drawn, tested)
-        beyond = np.sum(np.abs(errors) >= np.abs(observed) * (1 - TIE), axis=0)
+        errors, usual = _centred_angles(drawn, tested)
+        both = np.array(
+            [_angles(*cosines), _angles(*self._observed @ directions[tested].T) - usual]
+        )
+        observed = np.abs(both).min(axis=0) * (both[0] * both[1] > 0)
+        beyond = np.sum(np.abs(errors) >= observed * (1 - TIE), axis=0)
         draws = len(errors)
         # The p-value that goes with each number of draws at or beyond the observed angle.
         p_values = np.arange(1, draws + 2) / (draws + 1)
         if top is not None and top < len(directions):
             p_values = (1 + _chosen_with_at_most(drawn, top)) / (1 + draws)
         allowed = int(np.sum(is_significant(p_values, level)))
-        rest, shares = errors - np.outer(self._shares, observed), self._shares
-        ends = [observed - sign * Flips(sign * rest, shares).margins(allowed) for sign in (1, -1)]
+        ends = []
+        for sign in (1, -1):
+            rests = (sign * (errors - np.outer(self._shares, angles)) for angles in both)
+            margins = np.array([Flips(rest, self._shares).margins(allowed) for rest in rests])
+            ends.append(sign * np.min(sign * both - margins, axis=0))
         ratio = divide(*cosines)
         low, high = (np.where(np.isnan(ratio), np.nan, _ratios(end)) for end in ends)
         p = np.where(np.isnan(observed), np.nan, p_values[beyond])
         return {"ci_low": low, "ci_high": high, "p_value": p}
 
 
-def _centred_angles(cosines: list[Floats], columns: Indices) -> Floats:
-    """A small group has lower cosines by chance alone, which the debiased ones do not share."""
+def _centred_angles(cosines: list[Floats], columns: Indices) -> tuple[Floats, Floats]:
+    """And their medians: a small group has lower cosines by chance alone, unless debiased."""
     angles = _angles(*(side[:, columns] for side in cosines))
-    return angles - np.median(angles, axis=0)
+    return angles - (usual := np.median(angles, axis=0)), usual
 
 
 def _chosen_with_at_most(cosines: list[Floats], top: int) -> Floats:
@@ -78,7 +89,7 @@ def _chosen_with_at_most(cosines: list[Floats], top: int) -> Floats:
         np.put_along_axis(chosen, np.argpartition(-side, top)[:, :top], True, axis=1)
     draws, weights = len(chosen), 1 / chosen.sum(axis=1)
     words = np.flatnonzero(chosen.any(axis=0))
-    distances = np.abs(_centred_angles(cosines, words)).T.copy()
+    distances = np.abs(_centred_angles(cosines, words)[0]).T.copy()
     beyond, counted = [], []
     for row, ordered, picks in zip(distances, np.sort(distances), chosen.T[words], strict=True):
         beyond.append(draws - 1 - np.searchsorted(ordered, row[picks] * (1 - TIE)))
