@@ -19,13 +19,15 @@ from harness import ALCEMBED, measure, measure_call, print_table
 from threadpoolctl import threadpool_limits
 
 import alcembed
+from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.jackknife import jackknife
-from alcembed.analysis.statistics.least_squares import LeastSquares
+from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.corpus.vocabulary import Vocabulary
 from alcembed.model import folder as model_folder
 from alcembed.model.vector_export import write_text_vectors
 
-CONTEXT_SECONDS = 150
+# Measured side by side on an AMD Zen 2, each in a fresh process.
+CONTEXT_SECONDS, OUR_SECONDS_THERE = 188, 0.2
 COPIES = (1, 8, 75)
 ANALYSES = {
     "neighbors": (lambda hits: hits.neighbors("party"), "--by party"),
@@ -68,8 +70,8 @@ def against_context(small, speeches):
     design = np.c_[np.ones(len(hits)), hits.table.party == "R", hits.table.gender == "M"]
 
     def norms(rows):
-        fit = LeastSquares(design[rows], hits.embeddings[rows].astype(float), np.ones(len(rows)))
-        return jackknife(fit, np.arange(len(rows)))
+        plan = FitPlan(design[rows], Clusters([np.arange(len(rows))], []))
+        return jackknife(ClusteredFit(plan, hits.embeddings[rows].astype(float)))
 
     rows = np.arange(len(hits))
     refitted = [norms(np.delete(rows, row)).debiased for row in rows]
@@ -77,9 +79,9 @@ def against_context(small, speeches):
     print_table(
         ["288 contexts, 2 covariates, jackknife, 100 permutations", "Result"],
         [
-            ["conText 3.0.1, CPU seconds (not run here; AMD Zen 5)", f"{CONTEXT_SECONDS}"],
-            ["alcembed, CPU seconds on one thread, median of 8", f"{seconds:.3f}"],
-            ["Times as fast", f"{CONTEXT_SECONDS / seconds:,.0f}"],
+            ["conText 3.0.1, CPU seconds (not run here; AMD Zen 2)", CONTEXT_SECONDS],
+            ["alcembed in a fresh process on that machine", OUR_SECONDS_THERE],
+            ["alcembed here, CPU seconds on one thread, median of 8", f"{seconds:.3f}"],
             ["Largest relative gap between downdating and refitting", f"{gap:.0e}"],
         ],
     )

@@ -46,6 +46,7 @@ def tenfold(table, rng):
 
 
 def with_workers(command):
+    """The memory is that of all processes together. Sampling it takes time from them."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     peak, usage = measure_call(family_peak_mb, command)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -71,7 +72,7 @@ def main():
             documents.to_parquet(path)
             inputs = [arguments.results / "congreso", path, "--output", output]
             command = [*map(str, [*ALCEMBED, "analyze", *own, *inputs])]
-            usage = with_workers(command) if own[0] == "scan" else measure(*command)
+            usage = with_workers(command) if arguments.tenfold else measure(*command)
             found = pd.read_csv(output).dropna(subset="p_value")
             hits = found.hits.sum() if own[0] == "scan" else found.hits.max()
             print_row([label, f"{len(found):,}", f"{hits:,}", usage, f"{usage.peak_mb / 1000:.1f}"])
