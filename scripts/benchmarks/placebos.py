@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import alcembed
+from alcembed.analysis.results.result import Unanswerable
 
 DRAWS = 199
 MARKERS = 5
@@ -261,10 +262,13 @@ def fixed_effects(corpora, runs):
                 hits = searches[run % len(searches)]
                 coin = labelled(hits, tossed(table, toss, rng), rng.integers(2**40))
                 options = {"absorb": absorb, "specific": False, "permutations": DRAWS, "seed": run}
-                norm, signed = (
-                    hits.regress(coin, onto=onto, **options)["p_value"]
-                    for onto in (None, random_axis(speeches.model, rng))
-                )
+                try:
+                    norm, signed = (
+                        hits.regress(coin, onto=onto, **options)["p_value"]
+                        for onto in (None, random_axis(speeches.model, rng))
+                    )
+                except Unanswerable:  # The effects absorb the coin.
+                    norm = signed = pd.Series([np.nan])
                 rows.append(
                     {
                         "Norm rejects": rejects(norm),
@@ -332,7 +336,9 @@ def scans(corpora, runs):
         for run in range(runs):
             with_coin = corpus.assign(coin=coins(speeches.table[unit], rng))
             chosen = rng.choice(words, SCANNED, replace=False)
-            found = speeches.model.scan(with_coin, "coin", chosen, seed=run).table
+            found = speeches.model.scan(
+                with_coin, "coin", chosen, estimator=speeches.estimator, seed=run
+            ).table
             row = {}
             for name, prefix in (("", ""), ("Specific: ", "specific_")):
                 p = found[f"{prefix}p_value"].dropna()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from alcembed.analysis import defaults
 from alcembed.analysis.results.result import Result
 from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.surroundings import Surroundings
@@ -36,14 +37,17 @@ def rank(own: Specification, table: pd.DataFrame, peers: int) -> Result:
     distances = np.abs(np.log(np.maximum(words.hits, 0.5) / len(sample)))
     distances[words.wholly_in(background.left_out) | (words.hits == 0)] = np.inf
     distances[words.of_types[corpus.tokens[background.spans[:, 0]]]] = np.inf
-    nearest = np.argsort(distances, kind="stable")[: min(peers, np.isfinite(distances).sum())]
+    # Some words will have no estimate, as when only one group uses them.
+    tried = min(peers + peers // 2 + 10, np.isfinite(distances).sum())
+    targets = list(map(words.word, np.argsort(distances, kind="stable")[:tried]))
     documents = Sample.of_documents(corpus, sample.estimator).among(chosen)
     options = replace(own.options, specific=bool(table["specific_norm"].notna().any()))
     theirs = Specification(documents, own.model.applied_to(documents), [], options, copies=False)
     around = Surroundings(corpus, background.window, background.selection)
-    found = WordByWord(theirs, around, Resampling(0, 0, 0.95, 0)).run(
-        list(map(words.word, nearest))
-    )[0]
+    found, refused = WordByWord(theirs, around, Resampling(0, 0, defaults.LEVEL, 0)).run(targets)
+    found = found[
+        found["word"].isin([one.name for one in targets if one.name not in refused][:peers])
+    ]
     if found.empty:
         raise AlcembedError("No other word has hits enough for this regression.")
     rows = []

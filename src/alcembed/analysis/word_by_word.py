@@ -3,24 +3,21 @@
 import multiprocessing
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from alcembed.alc.estimators import Estimator, NearWords, PaperEstimator
 from alcembed.analysis.results.result import Unanswerable
 from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.copies import copied_contexts, copied_documents
-from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.sample import Group
 from alcembed.analysis.search.surroundings import Surroundings
+from alcembed.analysis.search.tabulated import Tabulated
 from alcembed.analysis.search.vocabulary import Target
 from alcembed.analysis.specification import Planned, Specification
 from alcembed.analysis.statistics.discoveries import FEW_SIGNS
@@ -43,38 +40,10 @@ _HITS_A_BATCH = 20_000
 # A word with more takes over 0.7 GB, so it runs alone and is embedded twice instead of copied.
 _MOST_HITS_SIDE_BY_SIDE = 250_000
 _MOST_WORKERS = 8
-_WORDS_A_BLOCK = 1 << 14
 
 Row = tuple[Any, ...]
 # Forked workers find their work here, without its being pickled.
 _running: dict[int, "WordByWord"] = {}
-
-
-@dataclass(frozen=True, eq=False)
-class _Tabulated:
-    """An estimator with each word's embedding as text worked out beforehand."""
-
-    estimator: Estimator
-    table: Vectors
-    window: int
-
-    @classmethod
-    def of(cls, estimator: Estimator, corpus: Corpus) -> "_Tabulated":
-        table = np.zeros(corpus.space.vectors.shape, np.float32)
-        known = np.unique(corpus.word_ids[corpus.word_ids >= 0])
-        for rows in np.array_split(known, len(known) // _WORDS_A_BLOCK + 1):
-            cells = np.ones(len(rows), np.float32), rows, np.arange(len(rows) + 1)
-            table[rows] = estimator.embed_text(sparse.csr_array(cells, (len(rows), len(table))))
-        return cls(estimator, table, estimator.window)
-
-    def embed(self, near: NearWords, pool: int = 1) -> Vectors:
-        if not isinstance(self.estimator, PaperEstimator):
-            return self.estimator.embed(near, pool)
-        weights = np.ones(len(near.words), np.float32)
-        return self.embed_text(near.shares(weights, len(self.table), pool))
-
-    def embed_text(self, shares: sparse.csr_array) -> Vectors:
-        return shares @ self.table
 
 
 class WordByWord:
@@ -87,7 +56,7 @@ class WordByWord:
         sample, corpus = specification.sample, around.corpus
         self._rows = np.full(len(corpus), -1)
         self._rows[sample.contexts.documents] = np.arange(len(sample))
-        self._estimator, self._pools = _Tabulated.of(sample.estimator, corpus), None
+        self._estimator, self._pools = Tabulated.of(sample.estimator, corpus), None
         if specification.options.specific:
             self._pools = specification.clustering.pools(
                 sample, specification.covariates, around.left_out, self._estimator

@@ -9,8 +9,11 @@ from alcembed.analysis.statistics import jackknife as jackknife_module
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import NullScores, flipped_sums, p_value
 from alcembed.analysis.statistics.jackknife import jackknife
+from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.partitions import numbered
 from alcembed.analysis.statistics.plan import Clusters, FitPlan
+from alcembed.analysis.statistics.ratios import RatioTest
+from alcembed.model.nearest import unit
 from scripts.benchmarks.calibration import SCENARIOS, cosine_run, regression_run
 
 
@@ -170,3 +173,18 @@ def test_bundled_scores_draw_alike():
     scores, rng = NullScores.of(noise), np.random.default_rng(0)
     whole, few = (own.squared_norms(20_000, rng) for own in (scores, scores.bundled(48)))
     assert_allclose(np.quantile(few, [0.5, 0.99]), np.quantile(whole, [0.5, 0.99]), rtol=0.07)
+
+
+def test_a_ratio_of_few_noisy_clusters_holds_its_level():
+    """The noise is most of each mean's length, so debiasing changes the ratio much."""
+    rng, rejected = np.random.default_rng(0), []
+    for _ in range(150):
+        clusters, above = Clusters([np.arange(12)], []), np.arange(12) < 6
+        outcomes = 1 + rng.normal(size=(12, 50)) * rng.lognormal(0.7, 0.3, (12, 1))
+        words = unit(1 + rng.normal(size=(3, 50)) / 2)
+        means = [GroupMean(outcomes[side], clusters.take(side)) for side in (above, ~above)]
+        cosines = np.array([mean.debiased_cosines(words) for mean in means])
+        [noise] = ClusteredFit(FitPlan(np.c_[np.ones(12), above], clusters), outcomes).noises([1])
+        test = RatioTest(noise, NullScores.of(noise).flips(199, rng))
+        rejected.append(test.infer(words, np.arange(3), None, cosines, 0.95)["p_value"] <= 0.05)
+    assert np.mean(rejected) < 0.07

@@ -43,6 +43,7 @@ class LeastSquares:
 
     def __init__(self, design: Floats, weights: Floats) -> None:
         self.weights, roots = weights, np.sqrt(weights)[:, None]
+        self.squared_weights = weights**2
         self.points, triangle = np.linalg.qr(design * roots)
         self.points /= roots
         self.to_terms = np.linalg.inv(triangle)

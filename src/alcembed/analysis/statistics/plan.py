@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Self
 
 import numpy as np
@@ -76,6 +76,7 @@ class FitPlan:
             self.absorbed.remove(design := design - design.mean(axis=0))
         self.solver = LeastSquares(design, weights)
         self.ways = [Way(codes, self.solver, self.patterns) for codes in ways]
+        self._is_unit = [any(way is unit for unit in clusters.units) for way in clusters.ways]
         self._across: dict[int, list[tuple[int, Way]]] = {}
 
     def merged(self, outcomes: Floats) -> Floats:
@@ -133,7 +134,7 @@ class FitPlan:
         return self._across[lead]
 
     def _among(self, codes: Indices, kept: np.ndarray) -> Way:
-        some = np.full(len(codes), -1)
+        some = np.full(len(codes), -1, np.int32)
         some[kept] = numbered(codes[kept])
         return Way(some, self.solver, self.patterns)
 
@@ -142,15 +143,16 @@ class FitPlan:
         """Made-up errors, as residuals with the fixed effects taken out and with them left in.
 
         An effect that spans clusters takes up a part of their errors, and these show how much. The
-        first errors are each row's own, and the others are shared within the clusters of each way.
+        first errors are each row's own, and the others are shared within each way of units.
         """
         ways = [way.of_rows for way in self.ways]
         effects = self.absorbed.effects if self.absorbed else []
         if not self.absorbed or all(lies_within(one, way) for one in effects for way in ways):
             return []
         rows, rng, found = len(self.patterns), np.random.default_rng(0), []
-        width = int(np.clip(_PROBE_NUMBERS // rows, 16, 256))
-        for codes in [np.arange(rows), *(way for way in ways if partitions.count(way) < rows)]:
+        width = int(np.clip(_PROBE_NUMBERS // rows, 8, 256))
+        units = (way for way in compress(ways, self._is_unit) if partitions.count(way) < rows)
+        for codes in [np.arange(rows), *units]:
             if (clusters := partitions.count(codes)) <= width:
                 errors = np.eye(clusters, dtype=np.float32)[codes]
             else:

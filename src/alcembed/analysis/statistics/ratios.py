@@ -11,6 +11,8 @@ from alcembed.analysis.statistics.flips import TIE, Flips
 from alcembed.analysis.statistics.resampling import is_significant
 from alcembed.model.nearest import Floats, Indices, unit
 
+_FEW_CLUSTERS = 20
+
 
 def divide(numerator: Floats, denominator: Floats) -> Floats:
     """The ratio, which has no meaning unless both cosines are positive."""
@@ -34,6 +36,7 @@ class RatioTest:
         share = -covariance[0, 1] / covariance[1, 1]
         self.centre, self._shares = below + share * difference, flips.shares
         self._observed = unit(np.array([below + difference, below]))
+        self._has_few = noise.fit.plan.support[1] < _FEW_CLUSTERS
         differences = flips.given(difference)
         self._means = [
             unit(self.centre + part * differences).astype(np.float32)
@@ -50,29 +53,26 @@ class RatioTest:
         words that the same choice gives in each draw.
 
         With few clusters the debiased ratio is noisier than the draws, which are of plain ones. So
-        the plain ratio, less its usual bias, must pass the test too, and the interval covers both.
+        the plain ratio is tested then, less its usual bias, and the interval reaches to both.
         """
         drawn = [means @ directions.T.astype(np.float32) for means in self._means]
         errors, usual = _centred_angles(drawn, tested)
-        both = np.array(
-            [_angles(*cosines), _angles(*self._observed @ directions[tested].T) - usual]
-        )
-        observed = np.abs(both).min(axis=0) * (both[0] * both[1] > 0)
-        beyond = np.sum(np.abs(errors) >= observed * (1 - TIE), axis=0)
+        observed = debiased = _angles(*cosines)
+        if self._has_few:
+            observed = _angles(*self._observed @ directions[tested].T) - usual
+        beyond = np.sum(np.abs(errors) >= np.abs(observed) * (1 - TIE), axis=0)
         draws = len(errors)
         # The p-value that goes with each number of draws at or beyond the observed angle.
         p_values = np.arange(1, draws + 2) / (draws + 1)
         if top is not None and top < len(directions):
             p_values = (1 + _chosen_with_at_most(drawn, top)) / (1 + draws)
         allowed = int(np.sum(is_significant(p_values, level)))
-        ends = []
-        for sign in (1, -1):
-            rests = (sign * (errors - np.outer(self._shares, angles)) for angles in both)
-            margins = np.array([Flips(rest, self._shares).margins(allowed) for rest in rests])
-            ends.append(sign * np.min(sign * both - margins, axis=0))
+        rest, shares = errors - np.outer(self._shares, observed), self._shares
+        ends = [observed - sign * Flips(sign * rest, shares).margins(allowed) for sign in (1, -1)]
+        ends = [np.minimum(ends[0], debiased), np.maximum(ends[1], debiased)]
         ratio = divide(*cosines)
         low, high = (np.where(np.isnan(ratio), np.nan, _ratios(end)) for end in ends)
-        p = np.where(np.isnan(observed), np.nan, p_values[beyond])
+        p = np.where(np.isnan(debiased), np.nan, p_values[beyond])
         return {"ci_low": low, "ci_high": high, "p_value": p}
 
 

@@ -24,8 +24,8 @@ class Way:
     def __init__(self, codes: Indices, solver: LeastSquares, patterns: Indices) -> None:
         self.of_rows, self.clusters = codes, count(codes)
         self.codes, self.points, self.weights = codes, solver.points, solver.weights
-        self.squared_weights = solver.weights**2
-        self._merging: tuple[Indices, Floats, Indices] | None = None
+        self.squared_weights, self._row_weights = solver.squared_weights, solver.weights
+        self._cells: Indices | None = None
         most = min(0.7 * len(codes), max(len(codes) / 4, _CELLS_WORTH_A_COPY))
         if self.clusters > most:
             return
@@ -35,14 +35,15 @@ class Way:
             self.codes, self.points = codes[first], solver.points[first]
             self.weights = np.bincount(cells, weights).astype(float, copy=False)
             self.squared_weights = np.bincount(cells, weights**2).astype(float, copy=False)
-            self._merging = cells, weights / self.weights[cells], rows
+            self._cells = cells.astype(np.int32)
 
     def means(self, values: Floats) -> Floats:
         """From a row of `values` for each of the fit's rows to one for each cell."""
-        if self._merging is None:
+        if self._cells is None:
             return values
-        cells, shares, rows = self._merging
-        return sums(cells, shares, values, rows)
+        rows = np.flatnonzero(self.of_rows >= 0)
+        shares = self._row_weights[rows] / self.weights[self._cells]
+        return sums(self._cells, shares, values, rows)
 
     def loadings(self, contrasts: Floats) -> Floats:
         """Each contrast's estimate is its column of these times the cells' mean outcomes."""
@@ -82,7 +83,7 @@ class Way:
         own = sizes[self.codes + 1]
         members = np.flatnonzero(own > 1)
         members = members[np.argsort(self.codes[members], kind="stable")]
-        return own == 1, members, np.append(0, sizes[sizes > 1].cumsum())
+        return own == 1, members.astype(np.int32), np.append(0, sizes[sizes > 1].cumsum())
 
     def _summing(self, factors: Floats, like: Floats) -> Iterator[tuple[slice, sparse.csr_array]]:
         """Matrices with a row for each of some terms and some clusters of several cells."""
