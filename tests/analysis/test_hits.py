@@ -235,6 +235,13 @@ def test_rolling_months_follow_the_calendar(model, speeches):
         hits.similarity("loan", "party", rolling=3)
 
 
+def test_a_roll_call_is_no_other_language(model, speeches):
+    known = " ".join(model.words[:60])
+    names = " ".join(f"name{number % 50}" for number in range(400))
+    speeches.loc[0, ["party", "text"]] = "Chair", f"{known} bank {known} {known} {names}"
+    assert "Chair" in set(model.contexts(speeches, "bank").group_embeddings("party")["party"])
+
+
 def test_a_group_in_another_language_is_refused(model, speeches):
     foreign = "el río de la que los dinero y en un Bank the para con no una su por se del " * 3
     speeches.loc[speeches.index % 8 == 0, ["party", "text"]] = "Rojo", foreign

@@ -72,7 +72,8 @@ def regress(
     if sum(singletons):
         names = " or ".join(options.absorbed)
         remarks.append(
-            f"Singletons dropped, each the only hit of its {names}: {sum(singletons):,}."
+            f"Singletons dropped, each the only hit of its {names}: {sum(singletons):,}. "
+            "The table's hits and clusters are those that remain."
         )
     if absorbed:
         remarks.append(f"No row for {some_of(absorbed)}, which the fixed effects absorb.")

@@ -13,6 +13,7 @@ from alcembed.model.nearest import Indices
 _DOUBTFUL_BELOW = 0.85
 _FOREIGN_BELOW = 0.7
 _FEWEST_WORDS = 200
+_FEWEST_DOCUMENTS = 5
 
 
 def familiar_words(corpus: Corpus) -> Indices:
@@ -38,7 +39,9 @@ def require_one_language(corpus: Corpus, familiar: Indices, groups: dict[str, In
             require_same_language(_part(corpus, groups[label]))
         except AlcembedError as error:
             raise AlcembedError(f"{label} is in another language than the rest. {error}") from None
-        if share < _FOREIGN_BELOW * best:
+        # A roll call has few common words too, so a low share counts only if it is the rule.
+        own = familiar[groups[label]] / np.maximum(lengths[groups[label]], 1)
+        if len(own) >= _FEWEST_DOCUMENTS and max(share, np.median(own)) < _FOREIGN_BELOW * best:
             raise AlcembedError(
                 f"{label} may be in another language: {share:.0%} of its words are common in the "
                 f"model, against {best:.0%} in another group. Leave it out with --where or "
