@@ -18,7 +18,7 @@ from alcembed.analysis.estimable import Design
 from alcembed.analysis.similarity import cosine_intervals
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import draw_flips
-from alcembed.analysis.statistics.means import GroupMean
+from alcembed.analysis.statistics.group_means import GroupMean
 from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.analysis.statistics.ratios import RatioTest
 from alcembed.analysis.statistics.resampling import Resampling

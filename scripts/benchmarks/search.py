@@ -15,7 +15,7 @@ import pandas as pd
 from harness import measure, print_table
 
 import alcembed
-from alcembed.analysis.search.limits import MAX_CONTEXT_WORDS, MAX_CONTEXTS
+from alcembed.analysis.search.capacity import MAX_CONTEXT_WORDS, MAX_CONTEXTS
 from alcembed.documents.formats import TEXT
 
 SEARCH = """

@@ -1,6 +1,7 @@
 """Summing the windows of all words at once, by sliding one sum along the text.
 
-Each token then costs three vectors, however wide the window. The window is that of `windows.py`.
+Each token then costs three vectors, however wide the window. The window is that of `windows.py`,
+and the tests hold the two to the same sums.
 """
 
 import numpy as np

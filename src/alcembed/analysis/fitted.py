@@ -32,7 +32,7 @@ def outcomes_of(embeddings: Vectors, axis: Vectors | None) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class FitSource:
     """What a regression was fitted to. A pickled result leaves it behind, with all its hits."""
 
     specification: Specification
@@ -46,10 +46,10 @@ class Source:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fitted(Regression):
-    source: Source | None
+    source: FitSource | None
 
     @property
-    def _source(self) -> Source:
+    def _source(self) -> FitSource:
         if self.source is None:
             raise AlcembedError("A copied or unpickled result has no hits. Run regress again.")
         return self.source

@@ -7,9 +7,9 @@ import pandas as pd
 
 from alcembed.analysis import defaults
 from alcembed.analysis.results.result import Result
+from alcembed.analysis.search.every_word import CorpusWords
 from alcembed.analysis.search.sample import Sample
 from alcembed.analysis.search.surroundings import Surroundings
-from alcembed.analysis.search.vocabulary import CorpusWords
 from alcembed.analysis.specification import Specification
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.analysis.word_by_word import WordByWord

@@ -12,7 +12,7 @@ from alcembed.analysis.search.sample import Group, Sample, some_of
 from alcembed.analysis.similarity import Candidates, candidate_ids
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import draw_flips
-from alcembed.analysis.statistics.means import GroupMean
+from alcembed.analysis.statistics.group_means import GroupMean
 from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.analysis.statistics.ratios import RatioTest, divide
 from alcembed.analysis.statistics.resampling import Resampling

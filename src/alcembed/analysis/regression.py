@@ -7,7 +7,7 @@ from alcembed.analysis.clustering import NO_BACKGROUND
 from alcembed.analysis.comparison import rolling_remarks
 from alcembed.analysis.design import ModelFormula
 from alcembed.analysis.estimable import INTERCEPT
-from alcembed.analysis.fitted import Fitted, Source, outcomes_of
+from alcembed.analysis.fitted import FitSource, Fitted, outcomes_of
 from alcembed.analysis.results.result import for_each_group, stacked
 from alcembed.analysis.search.sample import Group, Sample, some_of
 from alcembed.analysis.specification import Planned, RegressionOptions, Specification
@@ -99,7 +99,7 @@ def regress(
         remarks=list(dict.fromkeys(remarks)),
         terms=model.parts,
         coefficients=stacked([(group, coefficients) for group, (_, coefficients) in answers]),
-        source=Source(specification, [group for group, _ in answers], axis, resampling),
+        source=FitSource(specification, [group for group, _ in answers], axis, resampling),
     )
 
 

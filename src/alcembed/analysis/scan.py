@@ -9,10 +9,10 @@ from alcembed.analysis.clustering import NO_BACKGROUND
 from alcembed.analysis.design import ModelFormula
 from alcembed.analysis.formula import targets_in
 from alcembed.analysis.results.result import Result
-from alcembed.analysis.search.limits import MAX_CONTEXTS
+from alcembed.analysis.search.capacity import MAX_CONTEXTS
+from alcembed.analysis.search.every_word import CorpusWords, Target
 from alcembed.analysis.search.sample import Group, Sample, some_of
 from alcembed.analysis.search.surroundings import Surroundings
-from alcembed.analysis.search.vocabulary import CorpusWords, Target
 from alcembed.analysis.specification import RegressionOptions, Specification
 from alcembed.analysis.statistics.discoveries import drawn_further, q_values
 from alcembed.analysis.statistics.resampling import Resampling, is_significant

@@ -10,7 +10,7 @@ from alcembed.analysis.comparison import Comparison
 from alcembed.analysis.results.result import Result, stacked
 from alcembed.analysis.search.sample import Sample, some_of
 from alcembed.analysis.statistics.flips import flipped_sums
-from alcembed.analysis.statistics.means import GroupMean, t_interval
+from alcembed.analysis.statistics.group_means import GroupMean, t_interval
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.errors import AlcembedError
 from alcembed.model.nearest import Floats, Indices, unit

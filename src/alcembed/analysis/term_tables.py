@@ -12,8 +12,8 @@ from alcembed.analysis.results.result import Unanswerable
 from alcembed.analysis.search.sample import group_of_one
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import draw_flips
+from alcembed.analysis.statistics.group_means import t_interval
 from alcembed.analysis.statistics.jackknife import LoneCluster, jackknife, stata_variances
-from alcembed.analysis.statistics.means import t_interval
 from alcembed.analysis.statistics.norms import Inference, infer_norm
 from alcembed.analysis.statistics.resampling import Resampling
 from alcembed.analysis.statistics.signed import infer_signed

@@ -15,10 +15,10 @@ from alcembed.analysis.results.result import Unanswerable
 from alcembed.analysis.search.background import Background
 from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.copies import copied_contexts, copied_documents
+from alcembed.analysis.search.every_word import Target
 from alcembed.analysis.search.sample import Group
 from alcembed.analysis.search.surroundings import Surroundings
 from alcembed.analysis.search.tabulated import Tabulated
-from alcembed.analysis.search.vocabulary import Target
 from alcembed.analysis.specification import Planned, Specification
 from alcembed.analysis.statistics.discoveries import FEW_SIGNS
 from alcembed.analysis.statistics.flips import NullScores, reaching

@@ -9,7 +9,7 @@ from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
 from alcembed.cli import analysis_regressions
 from alcembed.cli.analysis_inputs import (
-    Inference,
+    InferenceOptions,
     Inputs,
     Search,
     WordChoice,
@@ -60,7 +60,7 @@ def contexts(
 def neighbors(
     inputs: Inputs,
     search: Search,
-    inference: Inference,
+    inference: InferenceOptions,
     outputs: Outputs,
     by: options.By = None,
     top: options.Top = defaults.NEIGHBORS,
@@ -83,7 +83,7 @@ def neighbors(
 def similarity(
     inputs: Inputs,
     search: Search,
-    inference: Inference,
+    inference: InferenceOptions,
     outputs: Outputs,
     words: Annotated[str, typer.Option(help="The words to compare with, joined by commas.")] = "",
     lists: Annotated[
@@ -123,7 +123,7 @@ def similarity(
 def ratio(
     inputs: Inputs,
     search: Search,
-    inference: Inference,
+    inference: InferenceOptions,
     outputs: Outputs,
     by: Annotated[str, typer.Option(help="A column or period with two values.")],
     numerator: Annotated[

@@ -197,7 +197,7 @@ class Search(WordChoice):
 
 
 @dataclass
-class Inference:
+class InferenceOptions:
     cluster: options.Cluster = None
     level: options.Level = defaults.LEVEL
     seed: options.Seed = defaults.SEED

@@ -8,7 +8,7 @@ import typer
 
 from alcembed.analysis import defaults
 from alcembed.cli import analysis_options as options
-from alcembed.cli.analysis_inputs import Inference, Inputs, Search, with_option_groups
+from alcembed.cli.analysis_inputs import InferenceOptions, Inputs, Search, with_option_groups
 from alcembed.cli.analysis_options import comma_separated, pair, word_list
 from alcembed.cli.analysis_outputs import Outputs
 from alcembed.errors import AlcembedError
@@ -21,7 +21,7 @@ app = typer.Typer()
 
 
 @dataclass(kw_only=True)
-class Formula(Inference):
+class Formula(InferenceOptions):
     formula: Annotated[str, typer.Option(help="The covariates, as in 'party + gender'.")]
     absorb: Annotated[
         list[str] | None, typer.Option(help="A column that gets fixed effects. Repeatable.")

@@ -9,7 +9,7 @@ from alcembed.dumps.page_batches import PageBatch
 from alcembed.dumps.parsing import Element, utf8_of
 from alcembed.errors import AlcembedError
 from alcembed.text.markup.article import Markup
-from alcembed.text.markup.patterns import TooManySteps
+from alcembed.text.markup.expressions import TooManySteps
 
 _markup_of = lru_cache(maxsize=4)(Markup)
 

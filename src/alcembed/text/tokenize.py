@@ -18,7 +18,7 @@ from alcembed.text.tokenizer import Tokenizer
 _START = {"offset": 0, "stored": 0, "lines": 0, "tokens": 0, "line_has_tokens": False}
 
 
-class _Shard(NamedTuple):
+class _TokenizedBlock(NamedTuple):
     data: bytes
     offset: int
     stored: int
@@ -79,7 +79,9 @@ def _load(settings: TokenizerSettings, fetched: Path | None) -> Tokenizer:
     return tokenizer
 
 
-def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: TextBlock) -> _Shard:
+def _tokenize_block(
+    settings: TokenizerSettings, fetched: Path | None, block: TextBlock
+) -> _TokenizedBlock:
     try:
         text = block.text.decode()
     except UnicodeDecodeError as error:
@@ -87,10 +89,10 @@ def _tokenize_block(settings: TokenizerSettings, fetched: Path | None, block: Te
     lines = _load(settings, fetched).split_lines(text)
     data = "\n".join(lines).encode()
     tokens = data.count(b" ") + sum(map(bool, lines))
-    return _Shard(data, block.offset, block.stored, len(lines) - 1, tokens)
+    return _TokenizedBlock(data, block.offset, block.stored, len(lines) - 1, tokens)
 
 
-def _append(shards: Shards, shard: _Shard) -> None:
+def _append(shards: Shards, shard: _TokenizedBlock) -> None:
     before = shards.state
     continues_line = before["line_has_tokens"] and shard.data[:1] not in (b"", b"\n")
     state = {

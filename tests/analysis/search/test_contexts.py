@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import alcembed
 from alcembed import AlcembedError
-from alcembed.analysis.search import corpus, limits, surroundings
+from alcembed.analysis.search import capacity, corpus, surroundings
 from tests.support.analysis import make_transform, write_model
 
 
@@ -129,7 +129,7 @@ def test_refusals(model, speeches, pattern, options, message):
 
 
 def test_too_many_contexts_are_refused(model, speeches, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_CONTEXTS", 10)
+    monkeypatch.setattr(capacity, "MAX_CONTEXTS", 10)
     with pytest.raises(AlcembedError, match="pass the limit"):
         model.contexts(speeches, "bank")
 
@@ -146,8 +146,8 @@ def test_a_model_of_another_language_is_refused(model):
 
 def test_the_limits_count_what_is_there(model, monkeypatch):
     texts = ["river bank bank bank water"] * 10
-    monkeypatch.setattr(limits, "MAX_CONTEXTS", 10)
-    monkeypatch.setattr(limits, "MAX_CONTEXT_WORDS", 30)
+    monkeypatch.setattr(capacity, "MAX_CONTEXTS", 10)
+    monkeypatch.setattr(capacity, "MAX_CONTEXT_WORDS", 30)
     assert len(model.contexts(texts, "bank bank", window=1000)) == 10
     with pytest.raises(AlcembedError, match="20 contexts or more"):
         model.contexts(texts, ["bank bank", "river"], window=1)

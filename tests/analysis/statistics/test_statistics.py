@@ -8,8 +8,8 @@ from alcembed.analysis.statistics import flips
 from alcembed.analysis.statistics import jackknife as jackknife_module
 from alcembed.analysis.statistics.clustered import ClusteredFit
 from alcembed.analysis.statistics.flips import NullScores, flipped_sums, p_value
+from alcembed.analysis.statistics.group_means import GroupMean
 from alcembed.analysis.statistics.jackknife import jackknife
-from alcembed.analysis.statistics.means import GroupMean
 from alcembed.analysis.statistics.partitions import numbered
 from alcembed.analysis.statistics.plan import Clusters, FitPlan
 from alcembed.analysis.statistics.ratios import RatioTest

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from alcembed.analysis.results.canvas import Canvas
-from alcembed.analysis.results.layout import shared_counts
 from alcembed.analysis.results.marks import dots, null_line
 from alcembed.analysis.results.methods import axis_words
 from alcembed.analysis.results.series import MEASURE, across_groups
 from alcembed.analysis.results.table import Table
+from alcembed.analysis.results.typesetting import shared_counts
 
 _WHOLE, _SPECIFIC = "All of the difference", "Specific to the word"
 _WITH_EACH = ("ci_low", "ci_high", "p_value", "rank", "peer_median")

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from alcembed.analysis.results import scatter
 from alcembed.analysis.results.canvas import Canvas
 from alcembed.analysis.results.coefficients import coefficients
-from alcembed.analysis.results.layout import shared_counts
 from alcembed.analysis.results.marks import SIGNIFICANT, dots, null_line
 from alcembed.analysis.results.series import across_groups
 from alcembed.analysis.results.table import Table
+from alcembed.analysis.results.typesetting import shared_counts
 from alcembed.documents.printed import one_line
 from alcembed.errors import AlcembedError
 

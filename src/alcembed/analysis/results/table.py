@@ -15,7 +15,7 @@ from alcembed.analysis import defaults
 from alcembed.analysis.provenance import Traced
 from alcembed.analysis.results import methods
 from alcembed.analysis.results.labels import Labels, Terms
-from alcembed.analysis.results.layout import lay_out
+from alcembed.analysis.results.typesetting import lay_out
 from alcembed.analysis.search.quotes import QUOTE
 from alcembed.documents.printed import Printed, one_line
 from alcembed.documents.tables_out import FOR_PRINT, write_printed, write_table

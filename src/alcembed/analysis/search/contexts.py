@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from alcembed.alc.estimators import Estimator, NearWords
 from alcembed.analysis.search.background import Background
+from alcembed.analysis.search.capacity import require_few_contexts
 from alcembed.analysis.search.corpus import Corpus
-from alcembed.analysis.search.limits import require_few_contexts
 from alcembed.analysis.search.patterns import Matches
 from alcembed.analysis.search.selection import Selection
 from alcembed.analysis.search.surroundings import Surroundings, context_blocks

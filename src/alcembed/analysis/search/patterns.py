@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from alcembed.analysis.search.capacity import require_few_contexts
 from alcembed.analysis.search.corpus import Corpus, TypeMask
-from alcembed.analysis.search.limits import require_few_contexts
 from alcembed.analysis.search.near_misses import inner_parts, with_ending, with_part
 from alcembed.analysis.search.phrases import Phrase, phrases_of
 from alcembed.errors import AlcembedError

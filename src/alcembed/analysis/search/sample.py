@@ -12,10 +12,10 @@ from alcembed.analysis.search.contexts import Contexts
 from alcembed.analysis.search.copies import copied_contexts, copied_documents
 from alcembed.analysis.search.corpus import Corpus
 from alcembed.analysis.search.covariates import is_value, require_one_spelling
+from alcembed.analysis.search.every_word import matched_words
 from alcembed.analysis.search.group_languages import familiar_words, require_one_language
 from alcembed.analysis.search.timeline import Timeline
 from alcembed.analysis.search.units import Units
-from alcembed.analysis.search.vocabulary import matched_words
 from alcembed.documents.formats import name_key
 from alcembed.errors import AlcembedError, require_at_least
 from alcembed.model.folder import Vectors

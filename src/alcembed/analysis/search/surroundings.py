@@ -7,8 +7,8 @@ import numpy as np
 
 from alcembed.alc.estimators import NearWords
 from alcembed.alc.windows import windows
+from alcembed.analysis.search.capacity import MAX_WINDOW, require_few_words
 from alcembed.analysis.search.corpus import Corpus
-from alcembed.analysis.search.limits import MAX_WINDOW, require_few_words
 from alcembed.analysis.search.selection import Selection
 from alcembed.corpus.encoded import LINE_END, UNKNOWN
 from alcembed.errors import AlcembedError

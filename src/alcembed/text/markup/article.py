@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from io import BytesIO
 
 from alcembed.text.markup import prose, punctuation, tags
+from alcembed.text.markup.expressions import PAGE_END, TITLE
 from alcembed.text.markup.inline_templates import InlineTemplates
 from alcembed.text.markup.links import PrefixedLinks, keep_labels
 from alcembed.text.markup.names import Namespaces, canonical, names_for
-from alcembed.text.markup.patterns import PAGE_END, TITLE
 from alcembed.text.markup.templates import Templates, drop_stray_braces
 from alcembed.text.markup.variants import choose_variants
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from alcembed.text.markup.expressions import PREFORMATTED, TITLE
 from alcembed.text.markup.links import LANGUAGE_CODE
 from alcembed.text.markup.names import Names, canonical, read_table
-from alcembed.text.markup.patterns import PREFORMATTED, TITLE
 
 TABLE = Path(__file__).with_name("inline_templates.tsv")
 

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache, partial
 
+from alcembed.text.markup.expressions import GAP, WIDE_SPACE, Pattern
 from alcembed.text.markup.names import Names, canonical, known_codes
-from alcembed.text.markup.patterns import GAP, WIDE_SPACE, Pattern
 
 _PLAIN = r"[^\[\]]*+"
 _BRACKETED = rf"\[{_PLAIN}(?:\[{_PLAIN}(?:\[{_PLAIN}\]{_PLAIN})*+\]{_PLAIN})*+\]"

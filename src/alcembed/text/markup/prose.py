@@ -3,8 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 
-from alcembed.text.markup.names import canonical, read_table
-from alcembed.text.markup.patterns import (
+from alcembed.text.markup.expressions import (
     PAGE_END,
     PREFORMATTED,
     REFERENCES,
@@ -13,6 +12,7 @@ from alcembed.text.markup.patterns import (
     any_of,
     on_text,
 )
+from alcembed.text.markup.names import canonical, read_table
 
 _REFERENCE_HEADINGS = {
     heading

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from unicodedata import category
 
-from alcembed.text.markup.patterns import GAP, PREFORMATTED, WIDE_SPACE, Pattern, any_of, on_text
+from alcembed.text.markup.expressions import GAP, PREFORMATTED, WIDE_SPACE, Pattern, any_of, on_text
 
 _MAYBE_WORD = r"[\w\x80-\xff]"
 _EMPHASIS = r"''++"

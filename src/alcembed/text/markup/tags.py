@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from html import unescape
 from html.entities import html5
 
-from alcembed.text.markup.patterns import GAP, PREFORMATTED, Pattern, on_text
+from alcembed.text.markup.expressions import GAP, PREFORMATTED, Pattern, on_text
 from alcembed.text.markup.punctuation import drop_emphasis
 
 # Tags whose content is not prose.

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from alcembed.text.markup.expressions import GAP, SPACE, Pattern
 from alcembed.text.markup.inline_templates import UNIT, InlineTemplates
-from alcembed.text.markup.patterns import GAP, SPACE, Pattern
 
 # MediaWiki's own limit. Without one, copying nested arguments would take quadratic time.
 MAX_DEPTH = 100

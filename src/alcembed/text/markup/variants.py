@@ -2,7 +2,7 @@
 
 import re
 
-from alcembed.text.markup.patterns import Pattern, on_text
+from alcembed.text.markup.expressions import Pattern, on_text
 
 _MAX_DEPTH = 3
 _CONVERSION = Pattern(r"-\{([^{}]*+)\}-")

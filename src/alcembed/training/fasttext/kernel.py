@@ -14,9 +14,9 @@ from alcembed.kernels.simd import LANES, broadcast, store
 from alcembed.kernels.tiles import TILE, Span, dot_products, exchange, load_four, prefetch_next
 from alcembed.training.fasttext.batch import BATCH, Batch, SkipGram
 from alcembed.training.fasttext.damping import center_damping, damp_targets
+from alcembed.training.fasttext.output_rows import choose_targets, context_places, queue_rows
 from alcembed.training.fasttext.sampling import Centers
 from alcembed.training.fasttext.shared_rows import compose
-from alcembed.training.fasttext.targets import choose_targets, context_places, queue_rows
 
 MAX_SCORE = np.float32(8)  # fastText's sigmoid is flat from here on
 _BATCHES_A_LOSS = 64
