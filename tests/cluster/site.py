@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from alcembed.installation import workflow_root
-from tests.support.workflow import NEWS, SMALL_MODELS, wait_for, write_config
+from tests.support.workflow import NEWS, SMALL_MODELS, hear_ctrl_c, wait_for, write_config
 
 USER = pwd.getpwnam("nobody")
 FIRST_PORT = int(os.environ.get("SLURM_TEST_PORT", "16817"))
@@ -25,7 +25,7 @@ NEWS_CONFIG = SMALL_MODELS | {
     "models": ["fasttext"],
 }
 # Its fastText would train for hours, so it asks for many cores.
-ENDLESS = {"fasttext": {"epochs": 100_000}, "snapshot_minutes": 0.01}
+ENDLESS = {"fasttext": {"epochs": 100_000, "negatives": 100}, "snapshot_minutes": 0.01}
 _SCRIPTS = Path(__file__).parent
 _PATIENCE = 900
 
@@ -122,8 +122,7 @@ class Project:
                 group=USER.pw_gid,
                 extra_groups=[],
                 start_new_session=True,
-                # A test that was started in the background would pass on its deafness to Ctrl-C.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=hear_ctrl_c,
             )
         self._started.append(process)
         return process

@@ -7,6 +7,7 @@ import hashlib
 import os
 import random
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -138,6 +139,11 @@ def results_digest(folder):
         for path in kept
         if path.suffix in (".txt", ".vec", ".rds", ".npy", ".parquet", ".bin")
     }
+
+
+def hear_ctrl_c():
+    """A test that was started in the background would pass on its deafness to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def wait_for(condition, seconds=120):

@@ -20,6 +20,7 @@ from tests.support.workflow import (
     RUN,
     SMALL_MODELS,
     environment,
+    hear_ctrl_c,
     results_digest,
     run,
     start_python_with,
@@ -62,6 +63,7 @@ def started(folder, server, *flags):
             stdout=log,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            preexec_fn=hear_ctrl_c,
         )
     try:
         yield snakemake
