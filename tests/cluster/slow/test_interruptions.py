@@ -84,7 +84,8 @@ def test_a_training_outlives_its_node_and_the_controller_until_ctrl_c(site, proj
         last = pause_training(project, 3)
         assert site.show(last, "%x") == node != site.show(last, "%N")
 
-        site.kill_daemon("slurmctld")
+        # Killed outright, the controller may not yet have saved that the job has started.
+        site.admin("scontrol", "shutdown", "slurmctld")
         project.wait_for_words("The run waits, and asks again")
     finally:
         site.up()
