@@ -7,6 +7,7 @@ threads does the rest. It can be measured on any number of cores.
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ from alcembed.alc.means import context_means
 from alcembed.corpus.encode import encode
 from alcembed.corpus.encoded import EncodedCorpus
 from alcembed.settings import FastTextSettings, GloveSettings
-from alcembed.training.fasttext.batch import BATCH
-from alcembed.training.fasttext.sampling import keep_probabilities
+from alcembed.training.fasttext.frequent import STEPS_A_SETTLING
 from alcembed.training.fasttext.train import SkipGramTrainer
 from alcembed.training.glove.cells import Cooccurrences
 from alcembed.training.glove.count import count_cooccurrences
 from alcembed.training.glove.schedule import level_visits
+
+HOT_ROWS = 1000
 
 
 def serial_share(work: Callable[..., Any], *arguments: Any, **options: Any) -> list[str]:
@@ -40,14 +42,21 @@ def glove_speed_up(counts: Cooccurrences, threads: int) -> float:
     return visits.sum() / sum(np.bincount(groups % threads, each).max() for each in rounds)
 
 
-def skipgram_bytes(corpus: EncodedCorpus) -> float:
-    """Of the rows that one token of one epoch reads. It writes as many."""
-    settings, counts, tokens = FastTextSettings(), corpus.vocabulary.counts, corpus.record["tokens"]
-    trainer = SkipGramTrainer(corpus, settings, threads=1)
-    centers = counts * keep_probabilities(counts, tokens, settings.subsample).clip(max=1)
-    inputs = np.diff(trainer.model.parts.starts) * trainer.model.inputs[0].nbytes
-    outputs = (1 + trainer.shared_negatives / BATCH) * trainer.model.outputs[0].nbytes
-    return centers @ (inputs + outputs) / tokens
+def skipgram_traffic(corpus: EncodedCorpus) -> list[str]:
+    """For one token of one epoch: the bytes of rows that it writes, and its writes to hot rows."""
+    with ThreadPoolExecutor(1) as pool:
+        trainer = SkipGramTrainer(corpus, FastTextSettings(), pool)
+    visits, model = corpus.vocabulary.counts * trainer.keep, trainer.model
+    each = np.repeat(visits, np.diff(model.parts.starts))
+    writes = np.bincount(model.parts.rows, each, len(trainer.rows))
+    writes[model.first_output :] = visits
+
+    frequent, settlings = trainer.frequent, len(trainer.stretches) / STEPS_A_SETTLING
+    np.add.at(writes, frequent.whole.rows[: frequent.whole.starts[frequent.count]], settlings)
+    writes[model.first_output - 2 * frequent.count : model.first_output] += settlings
+    writes /= corpus.record["tokens"]
+    hot = np.sort(writes)[-HOT_ROWS:].sum()
+    return [f"{writes.sum() * trainer.rows[0].nbytes:,.0f}", f"{hot:.2f}"]
 
 
 def main() -> None:
@@ -69,7 +78,8 @@ def main() -> None:
         print_table(["Stage", "CPU seconds", "Serial share"], rows)
         allowed = ([each, f"{glove_speed_up(counts, each):.1f}"] for each in (16, 32, 64))
         print_table(["Threads", "GloVe's greatest speed-up"], allowed)
-        print(f"Skip-gram reads {skipgram_bytes(corpus):,.0f} bytes a token.")
+        columns = ["Skip-gram's bytes a token", f"Writes a token to the {HOT_ROWS:,} busiest rows"]
+        print_table(columns, [skipgram_traffic(corpus)])
 
 
 if __name__ == "__main__":

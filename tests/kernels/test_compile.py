@@ -3,17 +3,16 @@ import subprocess
 import sys
 
 PROGRAM = """
-import numpy as np
-from alcembed.training.fasttext.sampling import draw_centers
-centers = draw_centers(np.zeros(3, np.int32), np.ones(1, np.float32), 1, np.random.default_rng())
-print(centers.lasts.tolist())
+from alcembed.model.ngrams import ngram_buckets
+from alcembed.settings import FastTextSettings
+print(ngram_buckets(["a", "ab"], FastTextSettings()).lengths.tolist())
 """
 
 
 def run_kernel(**variables):
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     output = subprocess.check_output([sys.executable, "-c", PROGRAM], env=environment, text=True)
-    assert output == "[1, 2, 2]\n"
+    assert output == "[1, 3]\n"
 
 
 def test_unlike_cpus_share_no_cache_file(tmp_path):

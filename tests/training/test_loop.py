@@ -10,7 +10,7 @@ from alcembed.runtime import snapshots
 from alcembed.runtime.files import read_record, saved_progress
 from alcembed.runtime.snapshots import Position, Snapshots
 from alcembed.settings import AlcSettings, FastTextSettings, GloveSettings
-from alcembed.training.fasttext.train import train_fasttext
+from alcembed.training.fasttext import train as skip_gram
 from alcembed.training.glove.count import count_cooccurrences
 from alcembed.training.glove.train import train_glove
 from alcembed.training.loop import TrainingJob, write_trained
@@ -21,8 +21,15 @@ ONE_THREAD = TrainingJob()
 
 def fasttext(corpus, output, job=ONE_THREAD, **settings):
     settings = {"dim": 16, "epochs": 8, "subsample": 1e-2} | settings
-    train_fasttext(corpus, output, FastTextSettings(**settings), job)
+    skip_gram.train_fasttext(corpus, output, FastTextSettings(**settings), job)
     return np.load(output / "vectors.npy")
+
+
+def fasttext_as_if_large(corpus, output, **settings):
+    """With the whole setback, which a small corpus never reaches."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(skip_gram, "TOKENS_TO_SETBACK", 1)
+        return fasttext(corpus, output, **settings)
 
 
 def glove(corpus, output, job=ONE_THREAD, **settings):
@@ -149,6 +156,9 @@ def test_diverged_vectors_are_never_written(tmp_path, value):
         (fasttext, {}),
         (fasttext, {"window": 30, "negatives": 30}),
         (fasttext, {"learning_rate": 0.25}),
+        (fasttext_as_if_large, {}),
+        (fasttext_as_if_large, {"window": 30, "negatives": 30}),
+        (fasttext_as_if_large, {"learning_rate": 0.25}),
         (glove, {"learning_rate": 0.5}),
         (glove, {"window": 20, "x_max": 1}),
     ],

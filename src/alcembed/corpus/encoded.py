@@ -1,5 +1,6 @@
 """A corpus as one array of word ids, which the trainers and the ALC fit all read."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -31,6 +32,14 @@ class IdFile:
     def __getitem__(self, span: slice) -> Ids:
         start, stop, _ = span.indices(len(self))
         return np.fromfile(self.path, np.int32, count=max(stop - start, 0), offset=4 * start)
+
+    def pieces(self, starts: NDArray[np.int64], length: int) -> Ids:
+        """Up to `length` ids from each start, with a line end after each piece."""
+        ids = np.full((len(starts), length + 1), LINE_END, np.int32)
+        with self.path.open("rb", buffering=0) as file:
+            for start, piece in zip(starts.tolist(), ids, strict=True):
+                os.preadv(file.fileno(), [piece[:-1].data], 4 * start)
+        return ids.ravel()
 
 
 class UnseenText(NamedTuple):

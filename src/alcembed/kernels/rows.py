@@ -57,6 +57,13 @@ def clear_row(matrix: Rows, row: int) -> None:
 
 
 @helper
+def copy_row(target: Rows, target_row: int, source: Rows, source_row: int) -> None:
+    for pair in range(0, target.shape[1], 2 * LANES):
+        for column in (pair, pair + LANES):
+            store(target, target_row, column, load(source, source_row, column))
+
+
+@helper
 def dot(left: Rows, left_row: int, right: Rows, right_row: int) -> np.float32:
     even = odd = broadcast(0)  # two sums, so that neither waits for the other
     for column in range(0, left.shape[1], 2 * LANES):

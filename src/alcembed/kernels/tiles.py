@@ -1,4 +1,4 @@
-"""Products of a few rows with a set of scattered rows, in tiles whose sums stay in registers.
+"""Products of small matrices, in tiles whose sums stay in registers.
 
 Between tiles they prefetch the rows of a queue, so that fetching the next batch of rows from
 memory overlaps with the arithmetic on this one.
@@ -13,22 +13,19 @@ from alcembed.kernels.compile import helper
 from alcembed.kernels.rows import Rows, claim_row
 from alcembed.kernels.simd import LANES, broadcast, load, multiply_add, store, store_totals
 
-# A tile has eight registers of sums, which keep the multipliers busy and fit on any CPU.
-TILE = 4
+# A tile has twelve registers of sums, the most that leave room for its operands on AVX2.
+# Matrices need a multiple of TILE rows, of which a multiple of half as many may be in use.
+TILE = 12
 
 Indexes = NDArray[np.int32]
-Span = tuple[int, int]
+Two = tuple[Any, Any]
 Four = tuple[Any, Any, Any, Any]
 
 
 class Queue(NamedTuple):
-    """Rows that will be written soon. `span` holds the next place in `rows`, and the end.
+    """Rows of `matrix` that will be written soon. Those still to fetch are `span` of `rows`."""
 
-    A row below zero is row `~row` of `second`.
-    """
-
-    first: Rows
-    second: Rows
+    matrix: Rows
     rows: Indexes
     span: NDArray[np.int64]
 
@@ -36,22 +33,8 @@ class Queue(NamedTuple):
 @helper
 def prefetch_next(queue: Queue) -> None:
     if queue.span[0] < queue.span[1]:
-        row = queue.rows[np.uint64(queue.span[0])]
-        if row >= 0:
-            claim_row(queue.first, row)
-        else:
-            claim_row(queue.second, ~row)
+        claim_row(queue.matrix, queue.rows[np.uint64(queue.span[0])])
         queue.span[0] += 1
-
-
-@helper
-def load_four(matrix: Rows, rows: Four, column: int) -> Four:
-    return (
-        load(matrix, rows[0], column),
-        load(matrix, rows[1], column),
-        load(matrix, rows[2], column),
-        load(matrix, rows[3], column),
-    )
 
 
 @helper
@@ -65,64 +48,64 @@ def _multiply_add_four(fours: Four, one: Any, sums: Four) -> Four:
 
 
 @helper
-def dot_products(
-    products: Rows,
-    left: Rows,
-    slots: Span,
-    right: Rows,
-    rows: Indexes,
-    places: Span,
-    columns: int,
-    queue: Queue,
-) -> None:
-    """products[slot, place] = left[slot] · right[rows[place]], up to the end of a whole tile."""
+def dot_products(products: Rows, left: Rows, right: Rows, columns: int, queue: Queue) -> None:
+    """products[i, j] = left[i] · right[j]"""
     zero = broadcast(0)
-    for place in range(np.uint64(places[0]), np.uint64(places[1]), np.uint64(TILE)):
-        four = rows[place], rows[place + 1], rows[place + 2], rows[place + 3]
-        for slot in range(slots[0], slots[1], 2):
+    for j in range(0, len(products), 4):
+        for i in range(0, len(products), 3):
             prefetch_next(queue)
-            first_sums = second_sums = (zero, zero, zero, zero)
+            prefetch_next(queue)
+            first = second = third = (zero, zero, zero, zero)
             for column in range(0, columns, LANES):
-                rights = load_four(right, four, column)
-                first_sums = _multiply_add_four(rights, load(left, slot, column), first_sums)
-                second_sums = _multiply_add_four(rights, load(left, slot + 1, column), second_sums)
-            store_totals(products, slot, place, first_sums)
-            store_totals(products, slot + 1, place, second_sums)
+                rights = (
+                    load(right, j, column),
+                    load(right, j + 1, column),
+                    load(right, j + 2, column),
+                    load(right, j + 3, column),
+                )
+                first = _multiply_add_four(rights, load(left, i, column), first)
+                second = _multiply_add_four(rights, load(left, i + 1, column), second)
+                third = _multiply_add_four(rights, load(left, i + 2, column), third)
+            store_totals(products, i, j, first)
+            store_totals(products, i + 1, j, second)
+            store_totals(products, i + 2, j, third)
 
 
 @helper
-def exchange(
-    matrix: Rows,
-    rows: Indexes,
-    places: Span,
-    column: int,
-    steps: tuple[Rows, Rows],
-    slot: int,
-    vectors: Four,
-    moves: Four,
-) -> Four:
-    """Let four slots in turn take a multiple of each row, and add a multiple of their vector.
-
-    `steps` has the two multiples by slot and place. It works on one register's columns, and
-    returns `moves` with what each slot took.
-    """
-    first, second, third, fourth = moves
-    for place in range(np.uint64(places[0]), np.uint64(places[1])):
-        row = load(matrix, rows[place], column)
-        first, row = _trade(steps, slot, place, vectors[0], first, row)
-        second, row = _trade(steps, slot + 1, place, vectors[1], second, row)
-        third, row = _trade(steps, slot + 2, place, vectors[2], third, row)
-        fourth, row = _trade(steps, slot + 3, place, vectors[3], fourth, row)
-        store(matrix, rows[place], column, row)
-    return first, second, third, fourth
+def _add_weighted(weights: Rows, i: int, k: int, two: Two, sums: Two) -> Two:
+    weight = broadcast(weights[np.uint64(i), np.uint64(k)])
+    return multiply_add(weight, two[0], sums[0]), multiply_add(weight, two[1], sums[1])
 
 
 @helper
-def _trade(
-    steps: tuple[Rows, Rows], slot: int, place: int, vector: Any, move: Any, row: Any
-) -> tuple[Any, Any]:
-    taken, given = steps[0][np.uint64(slot), place], steps[1][np.uint64(slot), place]
-    return multiply_add(broadcast(taken), row, move), multiply_add(broadcast(given), vector, row)
+def weighted_sums(sums: Rows, weights: Rows, source: Rows, columns: int, queue: Queue) -> None:
+    """sums[i] = Σ weights[i, k] · source[k]. The weights may be a transposed view."""
+    zero, count = broadcast(0), min(weights.shape)
+    for column in range(0, columns, 2 * LANES):
+        for i in range(0, count, 6):
+            for _ in range(max(LANES // 8, 1)):  # wider tiles are fewer
+                prefetch_next(queue)
+            a = b = c = d = e = f = (zero, zero)
+            for k in range(count):
+                two = load(source, k, column), load(source, k, column + LANES)
+                a = _add_weighted(weights, i, k, two, a)
+                b = _add_weighted(weights, i + 1, k, two, b)
+                c = _add_weighted(weights, i + 2, k, two, c)
+                d = _add_weighted(weights, i + 3, k, two, d)
+                e = _add_weighted(weights, i + 4, k, two, e)
+                f = _add_weighted(weights, i + 5, k, two, f)
+            _store_two(sums, i, column, a)
+            _store_two(sums, i + 1, column, b)
+            _store_two(sums, i + 2, column, c)
+            _store_two(sums, i + 3, column, d)
+            _store_two(sums, i + 4, column, e)
+            _store_two(sums, i + 5, column, f)
+
+
+@helper
+def _store_two(matrix: Rows, row: int, column: int, two: Two) -> None:
+    store(matrix, row, column, two[0])
+    store(matrix, row, column + LANES, two[1])
 
 
 @helper

@@ -1,4 +1,6 @@
-"""Every report says that our skip-gram has fastText's expected gradient."""
+"""Batches of blocks, which are each other's negatives, have fastText's expected gradient."""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -48,19 +50,16 @@ def plain_pass(corpus, arrays, rng):
 def test_the_mean_update_is_that_of_a_skip_gram_pair_by_pair(tmp_path):
     corpus = EncodedCorpus.open(encoded(tmp_path, topic_lines(words=60, lines=40), min_count=2))
     rng, draws = np.random.default_rng(0), 200
-    trainer = SkipGramTrainer(corpus, SETTINGS, threads=1)
-    for weights in trainer.parameters:
-        weights[:, : SETTINGS.dim] = rng.normal(0, 0.7, (len(weights), SETTINGS.dim))
-    starts, before = [weights.copy() for weights in trainer.parameters], trainer.arrays()
-    plain = [plain_pass(corpus, before, rng) for _ in range(draws)]
-
-    ours = []
-    for step in range(draws):
-        for weights, start in zip(trainer.parameters, starts, strict=True):
-            weights[:] = start
-        trainer.train_ids(corpus.ids[:], step, SETTINGS.learning_rate)
-        after = trainer.arrays()
-        ours.append({key: (after[key] - before[key]) / SETTINGS.learning_rate for key in plain[0]})
+    with ThreadPoolExecutor(1) as pool:
+        trainer, ours = SkipGramTrainer(corpus, SETTINGS, pool), []
+        trainer.rows[:, : SETTINGS.dim] = rng.normal(0, 0.7, (len(trainer.rows), SETTINGS.dim))
+        start, before = trainer.rows.copy(), trainer.arrays()
+        plain = [plain_pass(corpus, before, rng) for _ in range(draws)]
+        for step in range(draws):
+            trainer.rows[:] = start
+            trainer.train_ids(corpus.ids[:], step, SETTINGS.learning_rate, setback=0.0)
+            after = trainer.arrays()
+            ours.append({k: (after[k] - before[k]) / SETTINGS.learning_rate for k in plain[0]})
 
     for key in plain[0]:
         theirs, mine = (np.array([each[key] for each in moves]) for moves in (plain, ours))

@@ -7,76 +7,65 @@ from numpy.typing import NDArray
 
 from alcembed.kernels.rows import Rows, round_up, zero_rows
 from alcembed.kernels.simd import LANES
-from alcembed.kernels.tiles import TILE, Indexes, Queue
-from alcembed.training.fasttext.sampling import Negatives
+from alcembed.kernels.tiles import TILE, Queue
+from alcembed.training.fasttext.sampling import Layout
 from alcembed.training.fasttext.shared_rows import SharedRows
 
-BATCH = 2 * TILE
-_QUEUED_ROWS_A_CENTER = 32
+_QUEUED_ROWS_A_WORD = 32
 
 
 class SkipGram(NamedTuple):
-    """`parts` says which rows of `inputs` make up each word. `outputs` has a row for each word.
+    """`parts` says which `rows` make up each word. Its output row is `first_output + word`.
 
-    Threads share both without locks, as in fastText, and a rare update is lost when two write one
-    row at once. Nothing else in the project shares writable memory so.
+    Threads share the rows without locks, as in fastText, and a rare update is lost when two write
+    one row at once. Nothing else in the project shares writable memory so.
     """
 
-    inputs: Rows
-    outputs: Rows
+    rows: Rows
     parts: SharedRows
-    negatives: Negatives
+    first_output: int
+    negative_weights: NDArray[np.float32]
     dim: int
 
 
 class Batch(NamedTuple):
-    """Each centre word has a slot. `targets` lists output rows: negatives, then contexts.
+    """The word in each slot is a centre, with its vector in `centers`, and a target in `targets`.
 
-    `repeats[w]` is how often word w is among the targets. `steps` move the output rows, and
-    `center_steps` the centres.
+    The matrices of pairs have a row for each centre and a column for each target. `repeats` says
+    how often each slot's word is in the batch, and `by_target` is one row of scratch.
     """
 
-    negatives: int
-    window: int
-    slots: Indexes
-    targets: Indexes
-    repeats: NDArray[np.uint16]
-    hidden: Rows
-    gradients: Rows
+    block: int
+    centers: Rows
+    targets: Rows
+    moves: Rows
     scores: Rows
     positive_weights: Rows
     negative_weights: Rows
     steps: Rows
-    center_steps: Rows
-    products: Rows
-    target_sums: Rows
+    repeats: NDArray[np.float32]
+    by_target: Rows
     queue: Queue
 
 
-def make_batch(model: SkipGram, negatives: int, window: int) -> Batch:
-    targets = negatives + BATCH + 2 * window
-    width = round_up(round_up(targets, TILE) + TILE, LANES)
+def make_batch(model: SkipGram, layout: Layout) -> Batch:
+    slots = round_up(layout.size, TILE)
+    width = round_up(layout.size, LANES)
 
     def by_target(rows: int) -> Rows:
         return zero_rows(1, rows * width)[0, : rows * width].reshape(rows, width)
 
-    # Halves of output rows are as long as input rows, which spreads the fetching evenly.
-    output_halves = model.outputs.reshape(2 * len(model.outputs), -1)
-    queued = np.zeros(_QUEUED_ROWS_A_CENTER * BATCH + 2 * targets, dtype=np.int32)
+    queued = np.zeros(_QUEUED_ROWS_A_WORD * layout.size, dtype=np.int32)
     return Batch(
-        negatives=negatives,
-        window=window,
-        slots=np.arange(BATCH, dtype=np.int32),
-        targets=np.zeros(width, dtype=np.int32),
-        repeats=np.zeros(len(model.outputs), dtype=np.uint16),
-        hidden=zero_rows(BATCH, model.dim),
-        gradients=zero_rows(BATCH, model.dim),
-        scores=by_target(BATCH),
-        positive_weights=by_target(BATCH),
-        negative_weights=by_target(BATCH),
-        steps=by_target(BATCH),
-        center_steps=by_target(BATCH),
-        products=zero_rows(BATCH, BATCH),
-        target_sums=by_target(2),
-        queue=Queue(model.inputs, output_halves, queued, np.zeros(2, dtype=np.int64)),
+        block=layout.block,
+        centers=zero_rows(slots, model.dim),
+        targets=zero_rows(slots, model.dim),
+        moves=zero_rows(slots, model.dim),
+        scores=by_target(layout.size),
+        positive_weights=by_target(layout.size),
+        negative_weights=by_target(layout.size),
+        steps=by_target(layout.size),
+        repeats=np.zeros(layout.size, np.float32),
+        by_target=by_target(1),
+        queue=Queue(model.rows, queued, np.zeros(2, dtype=np.int64)),
     )

@@ -1,74 +1,86 @@
-"""The random choices of skip-gram: which words stay, their windows, and the negatives."""
+"""The random choices of skip-gram: which words stay, and which of them meet in a batch.
 
-from typing import NamedTuple
+fastText draws a window of 1 to W words, and so pairs two words at distance d with the chance
+(W + 1 - d) / W. Cutting the text at random into blocks of W + 1 words leaves them in one block
+with the chance (W + 1 - d) / (W + 1). So all pairs within blocks, each weighted by (W + 1) / W,
+amount to fastText's. A batch has blocks from distant places, which are each other's negatives.
+"""
+
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from alcembed.corpus.encoded import LINE_END, UNKNOWN, Ids
+from alcembed.corpus.encoded import LINE_END, Ids
 from alcembed.kernels.compile import kernel
+from alcembed.kernels.rows import round_up
+from alcembed.kernels.tiles import TILE
+from alcembed.settings import FastTextSettings
 
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
-_NEGATIVES_A_WORD = 32
+EMPTY = -1
+_FEWEST_NEGATIVES = 18
 
 
-class Centers(NamedTuple):
-    """The words kept of a stretch of text. Word i has the contexts `firsts[i]` to `lasts[i]`."""
+class Layout(NamedTuple):
+    """A batch has `size` slots, filled with as many blocks of `block` words as fit."""
+
+    block: int
+    size: int
+
+    @classmethod
+    def of(cls, settings: FastTextSettings) -> Self:
+        """A word meets three tenths of the negatives that fastText draws. Fewer cost quality."""
+        block = settings.window + 1
+        negatives = max(block * settings.negatives * 3 // 10, _FEWEST_NEGATIVES)
+        return cls(block, round_up(block + round_up(negatives, block), TILE // 2))
+
+
+class Batches(NamedTuple):
+    """A row for each batch. `lines` numbers each word's line, and is EMPTY in an unused slot."""
 
     words: Ids
-    firsts: Ids
-    lasts: Ids
-
-
-class Negatives(NamedTuple):
-    """A cycle of draws. One pair's negative term is the mean of its draws' weighted terms."""
-
-    words: Ids
-    weights: NDArray[np.float32]
+    lines: Ids
 
 
 def keep_probabilities(counts: NDArray[np.int64], tokens: int, subsample: float) -> np.ndarray:
     ratio = subsample * tokens / counts
-    return (np.sqrt(ratio) + ratio).astype(np.float32)
+    return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
 
 
-def plan_negatives(counts: NDArray[np.int64], keep: np.ndarray, per_pair: int) -> Negatives:
-    """Draws that amount to fastText's, which follow the root of the counts, with less noise.
-
-    A batch shares its negatives, so there are far fewer draws than in fastText. Two things make
-    up for that. Frequent words, whose gradients are larger, are drawn more often and weigh less.
-    And stepping by the golden ratio brings each word round at nearly even intervals.
-    """
-    wanted = np.sqrt(counts) / np.sqrt(counts).sum()
-    bounds = np.cumsum(np.sqrt(wanted * counts * np.minimum(keep, 1)))
-    size = max(_NEGATIVES_A_WORD * len(counts), 1 << 20)
-    places = np.diff(np.round(bounds / bounds[-1] * size).astype(np.int64), prepend=0)
-    in_order = np.repeat(np.arange(len(counts), dtype=np.int32), places)
-    table = in_order[(np.arange(size) * _GOLDEN_RATIO % 1 * size).astype(np.int64)]
-    drawn = np.maximum(np.bincount(table, minlength=len(counts)), 1) / size
-    return Negatives(table, (per_pair * wanted / drawn).astype(np.float32)[table])
+def negative_weights(counts: NDArray[np.int64], keep: np.ndarray, per_pair: int) -> np.ndarray:
+    """What turns the kept words into fastText's negatives, which follow the root of the counts."""
+    wanted, met = np.sqrt(counts), counts * keep
+    return (per_pair * (wanted / wanted.sum()) / (met / met.sum())).astype(np.float32)
 
 
-def draw_centers(ids: Ids, keep: np.ndarray, window: int, rng: np.random.Generator) -> Centers:
-    return Centers(*_draw_centers(ids, keep, window, rng.random(len(ids), dtype=np.float32)))
+def deal_batches(
+    ids: Ids, keep: np.ndarray, layout: Layout, strands: int, rng: np.random.Generator
+) -> Batches:
+    """Cut the kept words into about `strands` equal strands, and batch blocks of different ones."""
+    kept = _thin(ids, keep, rng.random(len(ids), dtype=np.float32))
+    block, blocks_a_batch = layout.block, layout.size // layout.block
+    strands, first = round_up(strands, blocks_a_batch), int(rng.integers(block))
+    length = -(-(first + len(kept[0])) // (strands * block))
+    turns = rng.permuted(np.tile(np.arange(strands), (length, 1)), axis=1)
+    order = (turns * length + np.arange(length)[:, None]).reshape(-1, blocks_a_batch)
+
+    def deal(values: Ids, unused: int) -> Ids:
+        blocks = np.full((order.size, block), unused, np.int32)
+        blocks.reshape(-1)[first : first + len(values)] = values
+        slots, used = np.full((len(order), layout.size), unused, np.int32), blocks_a_batch * block
+        slots[:, :used] = blocks.take(order, axis=0).reshape(-1, used)
+        return slots
+
+    return Batches(deal(kept[0], 0), deal(kept[1], EMPTY))
 
 
 @kernel
-def _draw_centers(
-    ids: Ids, keep: NDArray[np.float32], window: int, draws: NDArray[np.float32]
-) -> tuple[Ids, Ids, Ids]:
-    words, firsts, lasts = np.empty_like(ids), np.empty_like(ids), np.empty_like(ids)
-    kept = line_start = 0
-    for position in range(len(ids) + 1):
-        word = ids[position] if position < len(ids) else LINE_END
-        if word == LINE_END:
-            for center in range(line_start, kept):
-                lasts[center] = min(lasts[center], kept - 1)
-            line_start = kept
-        elif word != UNKNOWN and draws[position] < keep[word]:
-            # Given that the word stays, its draw is still uniform below its keep probability.
-            radius = min(1 + int(draws[position] / min(keep[word], 1) * window), window)
-            words[kept] = word
-            firsts[kept], lasts[kept] = max(kept - radius, line_start), kept + radius
-            kept += 1
-    return words[:kept], firsts[:kept], lasts[:kept]
+def _thin(ids: Ids, keep: NDArray[np.float32], draws: NDArray[np.float32]) -> tuple[Ids, Ids]:
+    """The words that stay, and the number of each one's line."""
+    words, lines = np.empty_like(ids), np.empty_like(ids)
+    kept = line = 0
+    for position, word in enumerate(ids):
+        words[kept], lines[kept] = word, line
+        line += word == LINE_END
+        kept += (word >= 0) & (draws[position] < keep[max(word, 0)])
+    return words[:kept], lines[:kept]

@@ -5,6 +5,8 @@ the word's whole gradient, so parts that belong to exactly the same words always
 One row holds their sum and moves by as many gradients.
 """
 
+from concurrent.futures import Executor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,24 +17,36 @@ from alcembed.kernels.rows import Rows, add_scaled
 from alcembed.kernels.tiles import sum_rows
 from alcembed.model.ngrams import Lists
 
+_WORDS_A_TASK = 8192
+
 
 class SharedRows(NamedTuple):
     """Word w is `rows[starts[w] : starts[w + 1]]` added up and multiplied by `scales[w]`.
 
-    Row r is the sum of `sizes[r]` parts.
+    Each of those rows takes its entry of `gains` times the word's gradient.
     """
 
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
     scales: NDArray[np.float32]
-    sizes: NDArray[np.float32]
+    gains: NDArray[np.float32]
 
 
 class Parts(NamedTuple):
-    """The row of each word's own part, then the row of each of the sorted `buckets` in use."""
+    """The row of each word's own part, then the row of each of the sorted `buckets` in use.
+
+    Row r is the sum of `sizes[r]` parts.
+    """
 
     rows: NDArray[np.int64]
     buckets: NDArray[np.int32]
+    sizes: NDArray[np.float32]
+
+    def of_buckets(self) -> SharedRows:
+        """A bucket is composed like a word, of its share of one row."""
+        rows = self.rows[len(self.rows) - len(self.buckets) :].astype(np.int32)
+        sizes = self.sizes[rows]
+        return SharedRows(np.arange(len(rows) + 1), rows, np.reciprocal(sizes), sizes)
 
 
 def share_rows(ngrams: Lists) -> tuple[SharedRows, Parts]:
@@ -51,13 +65,14 @@ def share_rows(ngrams: Lists) -> tuple[SharedRows, Parts]:
     listed = leaders[groups[parts]] == parts
     _, first_uses = np.unique(groups[parts[listed]], return_index=True)
     part_rows = np.argsort(np.argsort(first_uses))[groups]
+    rows, sizes = part_rows[parts[listed]], np.bincount(part_rows).astype(np.float32)
     shared = SharedRows(
         starts=np.searchsorted(owners[listed], np.arange(words + 1)),
-        rows=part_rows[parts[listed]].astype(np.int32),
+        rows=rows.astype(np.int32),
         scales=(1 / (ngrams.lengths + 1)).astype(np.float32),
-        sizes=np.bincount(part_rows).astype(np.float32),
+        gains=sizes[rows],
     )
-    return shared, Parts(part_rows, buckets)
+    return shared, Parts(part_rows, buckets, sizes)
 
 
 @helper
@@ -67,16 +82,21 @@ def compose(target: Rows, target_row: int, inputs: Rows, shared: SharedRows, wor
     sum_rows(target, target_row, shared.scales[word], inputs, rows)
 
 
-@kernel
-def compose_all(inputs: Rows, shared: SharedRows, dim: int) -> Rows:
+def compose_all(inputs: Rows, shared: SharedRows, dim: int, pool: Executor) -> Rows:
     """Every word's vector, without padding."""
     vectors = np.empty((len(shared.scales), dim), np.float32)
-    padded = np.empty((1, inputs.shape[1]), np.float32)
-    for word in range(len(vectors)):
-        compose(padded, 0, inputs, shared, word)
-        for column in range(dim):
-            vectors[word, column] = padded[0, column]
+    firsts = range(0, len(vectors), _WORDS_A_TASK)
+    list(pool.map(partial(_compose_some, vectors, inputs, shared), firsts))
     return vectors
+
+
+@kernel
+def _compose_some(vectors: Rows, inputs: Rows, shared: SharedRows, first: int) -> None:
+    padded = np.empty((1, inputs.shape[1]), np.float32)
+    for word in range(first, min(first + _WORDS_A_TASK, len(vectors))):
+        compose(padded, 0, inputs, shared, word)
+        for column in range(vectors.shape[1]):
+            vectors[word, column] = padded[0, column]
 
 
 @kernel

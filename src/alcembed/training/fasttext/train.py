@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from alcembed.corpus.encoded import EncodedCorpus, Ids
-from alcembed.kernels.rows import Rows, round_up, zero_rows
+from alcembed.kernels.rows import zero_rows
 from alcembed.kernels.simd import HAS_HALVES, for_kernels
-from alcembed.kernels.tiles import TILE
 from alcembed.model.folder import BUCKETS_FILE, OUTPUTS_FILE, SUBWORDS_FILE, VECTORS_FILE
 from alcembed.model.ngrams import ngram_buckets
 from alcembed.runtime.parallel import map_ordered
@@ -18,18 +17,28 @@ from alcembed.runtime.progress import Advance
 from alcembed.runtime.snapshots import Position, Snapshots
 from alcembed.settings import FastTextSettings
 from alcembed.training.fasttext.batch import SkipGram, make_batch
-from alcembed.training.fasttext.kernel import train_centers
-from alcembed.training.fasttext.sampling import draw_centers, keep_probabilities, plan_negatives
-from alcembed.training.fasttext.shared_rows import SharedRows, add_rows, compose_all, share_rows
+from alcembed.training.fasttext.frequent import FrequentWords, count_frequent
+from alcembed.training.fasttext.kernel import train_batches
+from alcembed.training.fasttext.sampling import (
+    Layout,
+    deal_batches,
+    keep_probabilities,
+    negative_weights,
+)
+from alcembed.training.fasttext.shared_rows import add_rows, compose_all, share_rows
+from alcembed.training.fasttext.stretches import PIECES, Stretches
 from alcembed.training.loop import TrainingJob, open_for_training, run_steps, write_trained
 
 METHOD = (
-    "fastText's skip-gram objective was minimised by stochastic gradient descent on batches of "
-    "neighbouring words that share their negative samples, weighted to the same expected gradient."
+    "fastText's skip-gram objective was minimised by damped stochastic gradient descent on batches "
+    "of short passages that served as each other's negative samples, weighted to fastText's "
+    "distribution. Frequent words passed their updates on to their n-grams at intervals."
 )
-STRETCH_TOKENS = 32_768
 # At a lower rate, too many steps would be lost in rounding to 16 bits.
 LEAST_RATE_FOR_HALVES = 0.02
+# The noise of the steps lengthens the vectors, which a setback undoes. It would also slow their
+# first growth, so it comes in over so many tokens of training.
+SETBACK, TOKENS_TO_SETBACK = 0.75, 30_000_000
 _ROWS_A_DRAW = 1024
 
 
@@ -37,100 +46,95 @@ def train_fasttext(
     encoded: Path, output: Path, settings: FastTextSettings, job: TrainingJob
 ) -> None:
     corpus = open_for_training(encoded, output, settings.dim, job)
-    trainer = SkipGramTrainer(corpus, settings, job.threads)
     identity = {"corpus": corpus.record["fingerprint"], **settings.model_dump()}
     snapshots = Snapshots(job.resume, identity, job.snapshot_seconds)
     with ThreadPoolExecutor(job.threads) as pool:
+        trainer = SkipGramTrainer(corpus, settings, pool)
         position = run_steps(
-            partial(trainer.take_steps, pool, snapshots),
-            len(trainer.schedule),
+            partial(trainer.take_steps, job.threads, snapshots),
+            trainer.steps,
             ("train fastText", settings.epochs * corpus.record["tokens"], "words"),
-            trainer.parameters,
+            [trainer.rows],
             snapshots,
         )
-    write_trained(output, corpus, trainer.arrays(), settings, job, position, METHOD)
+        arrays = trainer.arrays()
+    write_trained(output, corpus, arrays, settings, job, position, METHOD)
     snapshots.discard()
 
 
 class SkipGramTrainer:
-    """A step is one stretch. Its draws depend on its number alone, so a resumed run repeats."""
+    """A step is one stretch. Its draws depend on its number alone, so a resumed run repeats.
 
-    def __init__(self, corpus: EncodedCorpus, settings: FastTextSettings, threads: int) -> None:
-        self._ids, self._settings, self._threads = corpus.ids, settings, threads
-        vocabulary, dim = corpus.vocabulary, settings.dim
-        shared, self._parts = share_rows(ngram_buckets(vocabulary.words, settings))
-        self._keep = keep_probabilities(
-            vocabulary.counts, corpus.record["tokens"], settings.subsample
+    `rows` has the parts, then two rows for each frequent word, then the output rows.
+    """
+
+    def __init__(self, corpus: EncodedCorpus, settings: FastTextSettings, pool: Executor) -> None:
+        self._settings, self._pool, self._layout = settings, pool, Layout.of(settings)
+        counts, self._tokens = corpus.vocabulary.counts, corpus.record["tokens"]
+        self.keep = keep_probabilities(counts, self._tokens, settings.subsample)
+        self.stretches = Stretches(corpus.ids, np.random.default_rng(settings.seed))
+        self.steps = settings.epochs * len(self.stretches)
+
+        self._whole, self._parts = share_rows(ngram_buckets(corpus.vocabulary.words, settings))
+        parts = len(self._parts.sizes)
+        frequent = count_frequent(counts * self.keep, len(self.stretches))
+        first_output = parts + 2 * frequent
+        in_halves = HAS_HALVES and settings.learning_rate >= LEAST_RATE_FOR_HALVES
+        dtype = np.float16 if in_halves else np.float32
+        self.rows = zero_rows(first_output + len(counts), settings.dim, dtype)
+        rows = for_kernels(self.rows)
+        self.frequent = FrequentWords(rows, parts, frequent, self._whole)
+        weights = negative_weights(counts, self.keep, settings.negatives)
+        self.model = SkipGram(rows, self.frequent.parts, first_output, weights, settings.dim)
+
+        list(pool.map(self._randomize, range(0, parts, _ROWS_A_DRAW)))
+        self.frequent.settle()
+        # Compiling now keeps it out of the rate and the time left.
+        self.train_ids(corpus.ids[:0], step=0, rate=0.0, setback=0.0)
+
+    def _randomize(self, start: int) -> None:
+        """Each part starts within ±1/dim, so a sum of parts spreads by the root of their number."""
+        dim, sizes = self._settings.dim, self._parts.sizes[start : start + _ROWS_A_DRAW]
+        rows = self.model.rows[start : start + len(sizes)]
+        rng = np.random.default_rng([self._settings.seed, start, 1])
+        draws = rng.random(rows.shape, dtype=np.float32) - 0.5
+        draws[:, dim:] = 0
+        add_rows(rows, 2 / dim * np.sqrt(sizes), draws)
+
+    def train_ids(self, ids: Ids, step: int, rate: float, setback: float) -> tuple[float, float]:
+        rng = np.random.default_rng([self._settings.seed, step, 2])
+        batches = deal_batches(ids, self.keep, self._layout, PIECES, rng)
+        return train_batches(
+            self.model, batches, rate, setback, make_batch(self.model, self._layout)
         )
 
-        rng = np.random.default_rng(settings.seed)
-        in_halves = HAS_HALVES and settings.learning_rate >= LEAST_RATE_FOR_HALVES
-        inputs = zero_rows(len(shared.sizes), dim, np.float16 if in_halves else np.float32)
-        self.parameters = [inputs, zero_rows(len(vocabulary), dim)]
-        negatives = plan_negatives(vocabulary.counts, self._keep, settings.negatives)
-        self.model = SkipGram(for_kernels(inputs), self.parameters[1], shared, negatives, dim)
-        _randomize(self.model.inputs, shared.sizes, dim, rng)
-
-        # Short stretches let the rate fall smoothly, and keep threads busy, on a small corpus.
-        self._stretch = int(np.clip(len(self._ids) // 256, 1024, STRETCH_TOKENS))
-        starts = np.arange(0, len(self._ids), self._stretch)
-        self._steps_an_epoch = len(starts)
-        # One order for all epochs spaces a rare word's instances evenly, which improves its vector.
-        self.schedule = np.tile(rng.permutation(starts), settings.epochs)
-        # Compiling now keeps it out of the rate and the time left.
-        self.train_ids(self._ids[:0], step=0, rate=0.0)
-
-    @property
-    def shared_negatives(self) -> int:
-        """Three fifths of what fastText draws for a centre word. With fewer, quality falls."""
-        drawn = (self._settings.window + 1) * self._settings.negatives
-        return round_up(max(drawn * 3 // 5, 16), TILE)
-
-    def train_ids(self, ids: Ids, step: int, rate: float) -> tuple[float, float]:
-        settings, rng = self._settings, np.random.default_rng([self._settings.seed, step])
-        centers = draw_centers(ids, self._keep, settings.window, rng)
-        first_negative = int(rng.integers(len(self.model.negatives.words)))
-        batch = make_batch(self.model, self.shared_negatives, settings.window)
-        return train_centers(self.model, centers, rate, first_negative, batch)
-
     def train_stretch(self, step: int) -> tuple[float, float]:
-        start = self.schedule[step]
-        rate = self._settings.learning_rate * (1 - (step + 0.5) / len(self.schedule))
-        return self.train_ids(self._ids[start : start + self._stretch], step, rate)
+        rate = self._settings.learning_rate * (1 - (step + 0.5) / self.steps)
+        trained = self._tokens * step / len(self.stretches)
+        setback = SETBACK * min(trained / TOKENS_TO_SETBACK, 1)
+        self.frequent.settle(step)
+        return self.train_ids(self.stretches.read(step), step, rate, setback)
 
     def take_steps(
-        self, pool: Executor, snapshots: Snapshots, position: Position, advance: Advance
+        self, threads: int, snapshots: Snapshots, position: Position, advance: Advance
     ) -> None:
         """Train to the end of the epoch, or until a snapshot is due, and then leave all at rest."""
-        if position.step % self._steps_an_epoch == 0:
+        if position.step % len(self.stretches) == 0:
             position.losses.append([0.0, 0.0])
-        first, stop = position.step, len(position.losses) * self._steps_an_epoch
+        first, stop = position.step, len(position.losses) * len(self.stretches)
         steps = takewhile(lambda step: step == first or not snapshots.is_due(), range(first, stop))
-        for loss, pairs in map_ordered(pool, self.train_stretch, steps, 4 * self._threads):
+        for loss, pairs in map_ordered(self._pool, self.train_stretch, steps, 4 * threads):
             position.losses[-1][0] += loss
             position.losses[-1][1] += pairs
             position.step += 1
             advance(1)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        inputs, outputs, shared, _, dim = self.model
-        rows = self._parts.rows[len(outputs) :].astype(np.int32)
-        # A bucket is composed like a word, of its share of one row.
-        shares = np.reciprocal(shared.sizes[rows])
-        buckets = SharedRows(np.arange(len(rows) + 1), rows, shares, shared.sizes)
+        self.frequent.settle()
+        rows, dim = self.model.rows, self._settings.dim
         return {
-            VECTORS_FILE: compose_all(inputs, shared, dim),
-            SUBWORDS_FILE: compose_all(inputs, buckets, dim),
+            VECTORS_FILE: compose_all(rows, self._whole, dim, self._pool),
+            SUBWORDS_FILE: compose_all(rows, self._parts.of_buckets(), dim, self._pool),
             BUCKETS_FILE: self._parts.buckets,
-            OUTPUTS_FILE: outputs[:, :dim].copy(),
+            OUTPUTS_FILE: self.rows[self.model.first_output :, :dim].astype(np.float32),
         }
-
-
-def _randomize(inputs: Rows, sizes: np.ndarray, dim: int, rng: np.random.Generator) -> None:
-    """Each part starts within ±1/dim, so a sum of parts spreads by the root of their number."""
-    scales = 2 / dim * np.sqrt(sizes)
-    for start in range(0, len(inputs), _ROWS_A_DRAW):
-        block = slice(start, start + _ROWS_A_DRAW)
-        draws = rng.random(inputs[block].shape, dtype=np.float32) - 0.5
-        draws[:, dim:] = 0
-        add_rows(inputs[block], scales[block], draws)

@@ -26,7 +26,7 @@ STAGES = {
     "collect": Stage(2, ("text_column", "sheet", "encoding")),
     "tokenize": Stage(2, ("tokenizer",)),
     "encode": Stage(1, ("min_count", "unseen")),
-    "train_fasttext": Stage(2, ("fasttext",)),
+    "train_fasttext": Stage(3, ("fasttext",)),
     "train_glove": Stage(2, ("glove",)),  # with count_cooccurrences
     "fit_transform": Stage(2, ("alc",)),
     "validate": Stage(2, ("validation",)),
