@@ -19,6 +19,7 @@ TILE = 12
 
 Indexes = NDArray[np.int32]
 Two = tuple[Any, Any]
+Three = tuple[Any, Any, Any]
 Four = tuple[Any, Any, Any, Any]
 
 
@@ -38,6 +39,12 @@ def prefetch_next(queue: Queue) -> None:
 
 
 @helper
+def _prefetch_for_tile(queue: Queue) -> None:
+    for _ in range(max(LANES // 8, 1)):  # wider registers get through a batch in fewer tiles
+        prefetch_next(queue)
+
+
+@helper
 def _multiply_add_four(fours: Four, one: Any, sums: Four) -> Four:
     return (
         multiply_add(fours[0], one, sums[0]),
@@ -48,27 +55,32 @@ def _multiply_add_four(fours: Four, one: Any, sums: Four) -> Four:
 
 
 @helper
+def _multiply_add_three(threes: Three, one: Any, sums: Three) -> Three:
+    return (
+        multiply_add(threes[0], one, sums[0]),
+        multiply_add(threes[1], one, sums[1]),
+        multiply_add(threes[2], one, sums[2]),
+    )
+
+
+@helper
 def dot_products(products: Rows, left: Rows, right: Rows, columns: int, queue: Queue) -> None:
     """products[i, j] = left[i] · right[j]"""
     zero = broadcast(0)
     for j in range(0, len(products), 4):
         for i in range(0, len(products), 3):
-            prefetch_next(queue)
-            prefetch_next(queue)
-            first = second = third = (zero, zero, zero, zero)
+            _prefetch_for_tile(queue)
+            a = b = c = d = (zero, zero, zero)
             for column in range(0, columns, LANES):
-                rights = (
-                    load(right, j, column),
-                    load(right, j + 1, column),
-                    load(right, j + 2, column),
-                    load(right, j + 3, column),
-                )
-                first = _multiply_add_four(rights, load(left, i, column), first)
-                second = _multiply_add_four(rights, load(left, i + 1, column), second)
-                third = _multiply_add_four(rights, load(left, i + 2, column), third)
-            store_totals(products, i, j, first)
-            store_totals(products, i + 1, j, second)
-            store_totals(products, i + 2, j, third)
+                # Holding the four rights instead would take a seventeenth register.
+                lefts = load(left, i, column), load(left, i + 1, column), load(left, i + 2, column)
+                a = _multiply_add_three(lefts, load(right, j, column), a)
+                b = _multiply_add_three(lefts, load(right, j + 1, column), b)
+                c = _multiply_add_three(lefts, load(right, j + 2, column), c)
+                d = _multiply_add_three(lefts, load(right, j + 3, column), d)
+            store_totals(products, i, j, (a[0], b[0], c[0], d[0]))
+            store_totals(products, i + 1, j, (a[1], b[1], c[1], d[1]))
+            store_totals(products, i + 2, j, (a[2], b[2], c[2], d[2]))
 
 
 @helper
@@ -83,8 +95,7 @@ def weighted_sums(sums: Rows, weights: Rows, source: Rows, columns: int, queue: 
     zero, count = broadcast(0), min(weights.shape)
     for column in range(0, columns, 2 * LANES):
         for i in range(0, count, 6):
-            for _ in range(max(LANES // 8, 1)):  # wider tiles are fewer
-                prefetch_next(queue)
+            _prefetch_for_tile(queue)
             a = b = c = d = e = f = (zero, zero)
             for k in range(count):
                 two = load(source, k, column), load(source, k, column + LANES)
