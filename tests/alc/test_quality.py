@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from alcembed.alc.equations import Equations
-from alcembed.alc.quality import LOWER_QUARTILE, draw_held_out, judge
+from alcembed.alc.quality import LOWER_QUARTILE, draw_held_out, judge, own_ranks, retrieves
 from alcembed.errors import AlcembedError
+from alcembed.model.nearest import unit
 
 COUNTS = np.random.default_rng(0).permutation(np.r_[np.arange(1, 2001), np.zeros(500, int)])
 
@@ -49,3 +50,18 @@ def held_out_quality(vectors, means, counts):
     equations = Equations.to_fit(vectors, means, counts)
     transform = equations.without(vectors[words], means[words], counts[words]).solve()
     return judge(transform, words, means[words], vectors)
+
+
+def test_retrieval_is_a_rank_of_one_in_any_block_of_the_search():
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(9000, 12)).astype(np.float32) * rng.random((9000, 1), np.float32)
+    words = np.arange(0, 9000, 9)
+    embeddings = unit(vectors[words]) + rng.normal(0, 0.15, (len(words), 12))
+    found = retrieves(embeddings, words, vectors)
+    assert 0.2 < found.mean() < 0.8
+    assert np.array_equal(found, own_ranks(embeddings, words, unit(vectors)) == 1)
+
+
+def test_words_with_one_vector_retrieve_nothing():
+    vectors = np.tile(np.random.default_rng(0).random(300, np.float32), (50, 1))
+    assert not retrieves(vectors, np.arange(50), vectors).any()

@@ -9,7 +9,7 @@ from alcembed.alc.equations import Means
 from alcembed.alc.intervals import Interval, mean_interval, share_interval
 from alcembed.errors import AlcembedError
 from alcembed.model.folder import Matrix, Vectors
-from alcembed.model.nearest import cosines, nearest, unit
+from alcembed.model.nearest import COSINES_A_BLOCK, cosines, unit
 
 # Percentiles of the words, from the rarest to the most frequent.
 ABOVE_MEDIAN = (50, 100)
@@ -17,6 +17,8 @@ LOWER_QUARTILE = (20, 30)
 # The fit without the held-out words should be nearly the fit with them.
 MOST_HELD_OUT = 1 / 20
 FEWEST_HELD_OUT = 2
+# Cosines this close may differ by rounding alone.
+_TIE = 1e-6
 
 WordIds = NDArray[np.int64]
 
@@ -66,7 +68,7 @@ def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors
     embeddings, trained = embed(word_means, transform), vectors[words]
     found = cosines(embeddings, trained)
     baseline = cosines(vectors.mean(axis=0, dtype=np.float64), trained)
-    retrieved = int(np.sum(nearest(embeddings, vectors, 1)[0][:, 0] == words))
+    retrieved = int(np.sum(retrieves(embeddings, words, vectors)))
     return Quality(
         words=len(words),
         mean_cosine=float(found.mean()),
@@ -78,6 +80,24 @@ def judge(transform: Matrix, words: WordIds, word_means: Means, vectors: Vectors
         self_retrieval=retrieved / len(words),
         self_retrieval_interval=share_interval(retrieved, len(words)),
     )
+
+
+def retrieves(embeddings: Means, words: WordIds, vectors: Vectors) -> NDArray[np.bool_]:
+    """Whether each word's own vector is the nearest to its embedding. A tie goes against it.
+
+    A word leaves the search once it is beaten, which spares much of the work.
+    """
+    directions = unit(embeddings).astype(np.float32)
+    bars = cosines(directions, vectors[words]) - _TIE
+    unbeaten = np.count_nonzero(directions, axis=1) > 0
+    step = max(COSINES_A_BLOCK // max(len(words), 1), 1)
+    for first in range(0, len(vectors), step):
+        scores = directions[unbeaten] @ unit(vectors[first : first + step]).T
+        places = words[unbeaten] - first
+        here = np.flatnonzero((places >= 0) & (places < step))
+        scores[here, places[here]] = -np.inf
+        unbeaten[unbeaten] = scores.max(axis=1) < bars[unbeaten]
+    return unbeaten
 
 
 def own_ranks(embeddings: Means, words: WordIds, directions: Vectors) -> NDArray[np.int64]:

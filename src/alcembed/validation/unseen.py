@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from alcembed.alc.estimators import Estimator, NearWords
 from alcembed.alc.intervals import share_interval
-from alcembed.alc.quality import WordIds, own_ranks
+from alcembed.alc.quality import WordIds, own_ranks, retrieves
 from alcembed.alc.samples import sample_windows
 from alcembed.corpus.encoded import LINE_END, UNKNOWN, EncodedCorpus, Ids
 from alcembed.model.folder import Vectors
-from alcembed.model.nearest import cosines, nearest, unit
+from alcembed.model.nearest import cosines, unit
 from alcembed.runtime.files import Record
 from alcembed.validation.repetition import repeats_training
 from alcembed.validation.settings import ValidationSettings
@@ -117,9 +117,7 @@ def measure_unseen(
         }
         return _recognition(ranks, counts[main.words]) | {
             "mean_cosine": float(cosines(embeddings, vectors[main.words]).mean()),
-            "self_retrieval": float(
-                np.mean(nearest(embeddings, vectors, 1)[0][:, 0] == main.words)
-            ),
+            "self_retrieval": float(retrieves(embeddings, main.words, vectors).mean()),
             "frequent": _recognition(ranks[frequent], counts[main.words[frequent]]),
             "rare": _recognition(ranks[rare], counts[main.words[rare]]),
             "instances": {str(n): step for n, step in by_step.items()},

@@ -1,6 +1,7 @@
 """The validation stage: every figure that a report shows, as one record."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -57,14 +58,16 @@ def _measure(
     asked = asked or default_words(vocabulary, source["language"])
     shown = [word for word in asked if word in vocabulary.ids]
     held_out = HeldOut.draw(vocabulary.counts, settings)
-    all_contexts = gather_contexts(
-        corpus,
-        np.array([*held_out.words, *(vocabulary.ids[word] for word in shown)]),
-        [subject.vectors for subject in subjects],
-        subjects[0].alc.window,
-        settings.seed,
-    )
-    repetition = measure_repetition(corpus, settings.seed)
+    with ThreadPoolExecutor(max(threads - 1, 1)) as pool:
+        changes = pool.map(changed_files, models)
+        all_contexts = gather_contexts(
+            corpus,
+            np.array([*held_out.words, *(vocabulary.ids[word] for word in shown)]),
+            [subject.vectors for subject in subjects],
+            subjects[0].alc.window,
+            settings.seed,
+        )
+        repetition = measure_repetition(corpus, settings.seed)
     distinct_tokens = round(corpus.record["tokens"] * (1 - repetition["boilerplate_share"]))
     estimators = {
         kind: (subject.vectors, _estimators(model, subject))
@@ -74,7 +77,7 @@ def _measure(
 
     reconstruction, neighbors, verdicts = {}, {}, {}
     for model, subject, contexts in zip(models, subjects, all_contexts, strict=True):
-        kind, faults = model.record["kind"], subject.transform_faults() + changed_files(model)
+        kind, faults = model.record["kind"], subject.transform_faults() + next(changes)
         reconstruction[kind] = reconstruct(subject, held_out, contexts, threads)
         on_unseen = unseen["models"].get(kind, {}).get("paper")
         verdicts[kind] = judge_model(on_unseen, reconstruction[kind], distinct_tokens, faults)
