@@ -43,6 +43,12 @@ class FastTextSettings(Settings):
             raise ValueError(f"min_ngram {self.min_ngram} is above max_ngram {self.max_ngram}")
         return self
 
+    @property
+    def shared_negatives(self) -> int:
+        """The fewest that a word meets in a batch of our trainer, which docs/method.md explains."""
+        drawn_by_fasttext = (self.window + 1) * self.negatives
+        return max(drawn_by_fasttext * 3 // 10, 18 * min(max(self.epochs, 5), 15) // 5)
+
 
 class GloveSettings(Settings):
     engine: str = "native"

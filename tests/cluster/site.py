@@ -25,7 +25,7 @@ NEWS_CONFIG = SMALL_MODELS | {
     "models": ["fasttext"],
 }
 # Its fastText would train for hours, so it asks for many cores.
-ENDLESS = {"fasttext": {"epochs": 100_000, "negatives": 100}, "snapshot_minutes": 0.01}
+ENDLESS = {"fasttext": {"epochs": 1_000_000}, "snapshot_minutes": 0.01}
 _SCRIPTS = Path(__file__).parent
 _PATIENCE = 900
 

@@ -41,7 +41,7 @@ ENGINES = (
         "fasttext.reference:train_with_fasttext",
         ("tokens",),
         package="fasttext",
-        slowdown=25,
+        slowdown=45,
     ),
     Engine("glove", "native", "glove.train:train_glove", ("cooccurrences",)),
     Engine("glove", "reference", script="scripts/train_glove_reference.py", slowdown=45),

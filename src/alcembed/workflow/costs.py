@@ -145,9 +145,13 @@ def _count_cooccurrences(load: Workload) -> Cost:
 
 def _train_fasttext(load: Workload) -> Cost:
     settings = load.settings.fasttext
-    relative_to_paper = settings.dim / 300 * settings.window / 5 * (settings.negatives + 1) / 11
-    seconds = 1.15 * load.million_tokens * settings.epochs * relative_to_paper
     engine = load.source.engine("fasttext")
+    if engine.package:
+        relative_to_paper = settings.window / 5 * (settings.negatives + 1) / 11
+    else:
+        # At the paper's settings, half of the time goes with the size of a batch.
+        relative_to_paper = (1 + (settings.window + 1 + settings.shared_negatives) / 24) / 2
+    seconds = 0.5 * load.million_tokens * settings.epochs * settings.dim / 300 * relative_to_paper
     # The weights, mostly in 16 bits, and one copy: the snapshot read, or the arrays written.
     memory, ids_mb = 400 + 1.6 * load.fasttext_mb, 4 * load.million_tokens
     return Cost(engine.slowdown * seconds, memory, 64, reread_mb=ids_mb, resumes=not engine.package)

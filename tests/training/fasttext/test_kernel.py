@@ -10,7 +10,7 @@ from alcembed.kernels.simd import HAS_HALVES, for_kernels
 from alcembed.model.ngrams import ngram_buckets
 from alcembed.settings import FastTextSettings
 from alcembed.training.fasttext.batch import SkipGram, make_batch
-from alcembed.training.fasttext.damping import CENTER_LIMIT, TARGET_LIMIT
+from alcembed.training.fasttext.damping import MAX_SCORE_CHANGE
 from alcembed.training.fasttext.kernel import train_batches
 from alcembed.training.fasttext.sampling import EMPTY, Layout, deal_batches, negative_weights
 from alcembed.training.fasttext.shared_rows import share_rows
@@ -27,10 +27,10 @@ def test_buckets_equal_gensims(shortest, longest):
     ]
 
 
-def shares(moves, steps, repeats, limit):
+def shares(moves, steps, repeats):
     """The share of each row's move that keeps it within the limit."""
     change = repeats * (moves**2).sum(axis=1) / np.maximum(np.abs(steps).sum(axis=1), 1e-30)
-    return (limit / np.maximum(change, limit))[:, None]
+    return (MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE))[:, None]
 
 
 def numpy_twin(inputs, outputs, parts_of, batches, block, weights, rate, setback):
@@ -51,10 +51,10 @@ def numpy_twin(inputs, outputs, parts_of, batches, block, weights, rate, setback
                 steps[center, context] += each * (1 - chances[center, context])
 
         repeats, moves = (words[:, None] == words[used]).sum(axis=1), steps.T @ hidden
-        target_shares = shares(moves, steps.T, repeats, TARGET_LIMIT)
+        target_shares = shares(moves, steps.T, repeats)
         np.add.at(outputs, words, target_shares * moves)
         gradients = steps @ (targets - setback * target_shares * moves)
-        center_shares = shares(gradients, steps, repeats, CENTER_LIMIT)
+        center_shares = shares(gradients, steps, repeats)
         for word, gradient in zip(words, center_shares * gradients, strict=True):
             np.add.at(inputs, parts_of[word], gradient)
         damped += (center_shares < 1).sum() + (target_shares < 1).sum()

@@ -72,3 +72,11 @@ def test_an_epoch_reads_every_token_once_and_joins_no_pieces(length, tmp_path):
     assert np.array_equal(np.sort(ids[ids != LINE_END]), np.arange(length))
     in_one_line = (ids[1:] != LINE_END) & (ids[:-1] != LINE_END)
     assert (np.diff(ids)[in_one_line] == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "size"),
+    [({}, 24), ({"window": 1}, 24), ({"window": 10}, 48), ({"epochs": 10}, 42), ({"epochs": 99}, 60)],
+)
+def test_a_batch_grows_with_the_window_and_the_epochs(settings, size):
+    assert Layout.of(FastTextSettings(**settings)).size == size

@@ -13,14 +13,13 @@ from alcembed.kernels.rows import dot
 from alcembed.kernels.simd import LANES, absolute, add, broadcast, load, store, total
 from alcembed.training.fasttext.batch import Batch
 
-# The side that is held back more takes less of the direction that all rows share. In the
-# published vectors, which are the centres', that direction would blur every cosine.
-CENTER_LIMIT, TARGET_LIMIT = np.float32(0.6), np.float32(1.5)
+MAX_SCORE_CHANGE = np.float32(0.95)
 _TINY = np.float32(1e-30)
 
 
 @helper
-def _shortening(slot: int, allowed: np.float32, batch: Batch) -> np.float32:
+def _shortening(slot: int, step_total: np.float32, batch: Batch) -> np.float32:
+    allowed = MAX_SCORE_CHANGE * step_total
     squared_move = batch.repeats[slot] * dot(batch.moves, slot, batch.moves, slot)
     return (allowed + _TINY) / (max(squared_move, allowed) + _TINY)
 
@@ -31,7 +30,7 @@ def center_share(slot: int, batch: Batch) -> np.float32:
     step_totals = broadcast(0)
     for column in range(0, batch.steps.shape[1], LANES):
         step_totals = add(step_totals, absolute(load(batch.steps, slot, column)))
-    return _shortening(slot, CENTER_LIMIT * total(step_totals), batch)
+    return _shortening(slot, total(step_totals), batch)
 
 
 @helper
@@ -44,4 +43,4 @@ def target_shares(batch: Batch) -> None:
             step_totals = add(step_totals, absolute(load(steps, center, column)))
         store(shares, 0, column, step_totals)
     for slot in range(len(steps)):
-        shares[0, slot] = _shortening(slot, TARGET_LIMIT * shares[0, slot], batch)
+        shares[0, slot] = _shortening(slot, shares[0, slot], batch)

@@ -18,7 +18,6 @@ from alcembed.kernels.tiles import TILE
 from alcembed.settings import FastTextSettings
 
 EMPTY = -1
-_FEWEST_NEGATIVES = 18
 
 
 class Layout(NamedTuple):
@@ -29,10 +28,8 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, settings: FastTextSettings) -> Self:
-        """A word meets three tenths of the negatives that fastText draws. Fewer cost quality."""
         block = settings.window + 1
-        negatives = max(block * settings.negatives * 3 // 10, _FEWEST_NEGATIVES)
-        return cls(block, round_up(block + round_up(negatives, block), TILE // 2))
+        return cls(block, round_up(block + round_up(settings.shared_negatives, block), TILE // 2))
 
 
 class Batches(NamedTuple):

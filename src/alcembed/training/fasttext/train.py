@@ -38,7 +38,7 @@ METHOD = (
 LEAST_RATE_FOR_HALVES = 0.02
 # The noise of the steps lengthens the vectors, which a setback undoes. It would also slow their
 # first growth, so it comes in over so many tokens of training.
-SETBACK, TOKENS_TO_SETBACK = 0.75, 30_000_000
+SETBACK, TOKENS_TO_SETBACK = 0.5, 30_000_000
 _ROWS_A_DRAW = 1024
 
 
