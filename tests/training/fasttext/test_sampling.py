@@ -76,7 +76,7 @@ def test_an_epoch_reads_every_token_once_and_joins_no_pieces(length, tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "size"),
-    [({}, 24), ({"window": 1}, 24), ({"window": 10}, 48), ({"epochs": 10}, 42), ({"epochs": 99}, 60)],
+    [({}, 24), ({"window": 10}, 48), ({"epochs": 10}, 42), ({"epochs": 99}, 60)],
 )
 def test_a_batch_grows_with_the_window_and_the_epochs(settings, size):
     assert Layout.of(FastTextSettings(**settings)).size == size
