@@ -155,6 +155,7 @@ def test_diverged_vectors_are_never_written(tmp_path, value):
     [
         (fasttext, {}),
         (fasttext, {"window": 30, "negatives": 30}),
+        (fasttext, {"negatives": 100}),
         (fasttext, {"learning_rate": 0.25}),
         (fasttext_as_if_large, {}),
         (fasttext_as_if_large, {"window": 30, "negatives": 30}),

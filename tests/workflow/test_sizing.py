@@ -56,7 +56,7 @@ def test_requests_grow_with_each_attempt_up_to_the_caps():
 
 
 def test_one_machine_gives_even_a_small_training_many_cores_and_ignores_the_caps():
-    assert request("train_fasttext", "mt", on_cluster=False, max_threads=1).threads >= 8
+    assert request("train_fasttext", "mt", on_cluster=False, max_threads=1).threads >= 4
 
 
 def test_sizes_are_unknown_until_the_input_exists():

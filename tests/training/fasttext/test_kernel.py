@@ -17,6 +17,7 @@ from alcembed.training.fasttext.shared_rows import share_rows
 from tests.support.corpora import STEMS
 
 WORDS = [stem + ending for stem in STEMS for ending in ("", "a", "ien")]
+CENTER_LIMIT = np.float32(0.6)
 
 
 @pytest.mark.parametrize(("shortest", "longest"), [(3, 6), (1, 2), (5, 5)])
@@ -27,10 +28,10 @@ def test_buckets_equal_gensims(shortest, longest):
     ]
 
 
-def shares(moves, steps, repeats):
+def shares(moves, steps, repeats, limit):
     """The share of each row's move that keeps it within the limit."""
     change = repeats * (moves**2).sum(axis=1) / np.maximum(np.abs(steps).sum(axis=1), 1e-30)
-    return (MAX_SCORE_CHANGE / np.maximum(change, MAX_SCORE_CHANGE))[:, None]
+    return (limit / np.maximum(change, limit))[:, None]
 
 
 def numpy_twin(inputs, outputs, parts_of, batches, block, weights, rate, setback):
@@ -51,10 +52,10 @@ def numpy_twin(inputs, outputs, parts_of, batches, block, weights, rate, setback
                 steps[center, context] += each * (1 - chances[center, context])
 
         repeats, moves = (words[:, None] == words[used]).sum(axis=1), steps.T @ hidden
-        target_shares = shares(moves, steps.T, repeats)
+        target_shares = shares(moves, steps.T, repeats, MAX_SCORE_CHANGE)
         np.add.at(outputs, words, target_shares * moves)
         gradients = steps @ (targets - setback * target_shares * moves)
-        center_shares = shares(gradients, steps, repeats)
+        center_shares = shares(gradients, steps, repeats, CENTER_LIMIT)
         for word, gradient in zip(words, center_shares * gradients, strict=True):
             np.add.at(inputs, parts_of[word], gradient)
         damped += (center_shares < 1).sum() + (target_shares < 1).sum()
@@ -92,7 +93,7 @@ def test_kernel_equals_its_numpy_twin(dim, window, buckets, spread, setback, is_
     weights = negative_weights(np.arange(1, len(WORDS) + 1), keep, 3)
     before = as_shared_rows()
     stored = before.astype(dtype)
-    model = SkipGram(for_kernels(stored), shared, len(parts.sizes), weights, dim)
+    model = SkipGram(for_kernels(stored), shared, len(parts.sizes), weights, dim, CENTER_LIMIT)
 
     train_batches(model, batches, 0.05, float(setback), make_batch(model, layout))
     damped = numpy_twin(inputs, outputs, parts_of, batches, layout.block, weights, 0.05, setback)

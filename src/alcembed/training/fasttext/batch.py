@@ -26,6 +26,7 @@ class SkipGram(NamedTuple):
     first_output: int
     negative_weights: NDArray[np.float32]
     dim: int
+    center_limit: np.float32
 
 
 class Batch(NamedTuple):

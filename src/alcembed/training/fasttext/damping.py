@@ -14,23 +14,31 @@ from alcembed.kernels.simd import LANES, absolute, add, broadcast, load, store, 
 from alcembed.training.fasttext.batch import Batch
 
 MAX_SCORE_CHANGE = np.float32(0.95)
+_USUAL_NEGATIVES = 10
 _TINY = np.float32(1e-30)
 
 
+def center_limit(negatives: int) -> np.float32:
+    """More negatives lower all scores, through a direction that all rows share.
+
+    It would blur every cosine of the centres, and the side that is held back takes less of it.
+    """
+    return np.float32(MAX_SCORE_CHANGE * min(_USUAL_NEGATIVES / negatives, 1) ** 0.5)
+
+
 @helper
-def _shortening(slot: int, step_total: np.float32, batch: Batch) -> np.float32:
-    allowed = MAX_SCORE_CHANGE * step_total
+def _shortening(slot: int, allowed: np.float32, batch: Batch) -> np.float32:
     squared_move = batch.repeats[slot] * dot(batch.moves, slot, batch.moves, slot)
     return (allowed + _TINY) / (max(squared_move, allowed) + _TINY)
 
 
 @helper
-def center_share(slot: int, batch: Batch) -> np.float32:
+def center_share(slot: int, limit: np.float32, batch: Batch) -> np.float32:
     """The share of its move that a centre takes."""
     step_totals = broadcast(0)
     for column in range(0, batch.steps.shape[1], LANES):
         step_totals = add(step_totals, absolute(load(batch.steps, slot, column)))
-    return _shortening(slot, total(step_totals), batch)
+    return _shortening(slot, limit * total(step_totals), batch)
 
 
 @helper
@@ -43,4 +51,4 @@ def target_shares(batch: Batch) -> None:
             step_totals = add(step_totals, absolute(load(steps, center, column)))
         store(shares, 0, column, step_totals)
     for slot in range(len(steps)):
-        shares[0, slot] = _shortening(slot, shares[0, slot], batch)
+        shares[0, slot] = _shortening(slot, MAX_SCORE_CHANGE * shares[0, slot], batch)

@@ -83,7 +83,7 @@ def _move_centers(model: SkipGram, words: Ids, batch: Batch) -> None:
     weighted_sums(batch.moves, batch.steps, batch.targets, model.dim, batch.queue)
     parts = model.parts
     for slot, word in enumerate(words):
-        share = center_share(slot, batch)
+        share = center_share(slot, model.center_limit, batch)
         for entry in range(np.uint64(parts.starts[word]), np.uint64(parts.starts[word + 1])):
             prefetch_next(batch.queue)
             add_scaled(model.rows, parts.rows[entry], share * parts.gains[entry], batch.moves, slot)

@@ -17,6 +17,7 @@ from alcembed.runtime.progress import Advance
 from alcembed.runtime.snapshots import Position, Snapshots
 from alcembed.settings import FastTextSettings
 from alcembed.training.fasttext.batch import SkipGram, make_batch
+from alcembed.training.fasttext.damping import center_limit
 from alcembed.training.fasttext.frequent import FrequentWords, count_frequent
 from alcembed.training.fasttext.kernel import train_batches
 from alcembed.training.fasttext.sampling import (
@@ -37,8 +38,9 @@ METHOD = (
 # At a lower rate, too many steps would be lost in rounding to 16 bits.
 LEAST_RATE_FOR_HALVES = 0.02
 # The noise of the steps lengthens the vectors, which a setback undoes. It would also slow their
-# first growth, so it comes in over so many tokens of training.
-SETBACK, TOKENS_TO_SETBACK = 0.5, 30_000_000
+# first growth, so it comes in over so many tokens of training. A window times negatives beyond the
+# usual makes larger steps, which need part of it from the start.
+SETBACK, TOKENS_TO_SETBACK, _USUAL_DRAWS = 0.5, 30_000_000, 50
 _ROWS_A_DRAW = 1024
 
 
@@ -85,7 +87,8 @@ class SkipGramTrainer:
         rows = for_kernels(self.rows)
         self.frequent = FrequentWords(rows, parts, frequent, self._whole)
         weights = negative_weights(counts, self.keep, settings.negatives)
-        self.model = SkipGram(rows, self.frequent.parts, first_output, weights, settings.dim)
+        limit = center_limit(settings.negatives)
+        self.model = SkipGram(rows, self.frequent.parts, first_output, weights, settings.dim, limit)
 
         list(pool.map(self._randomize, range(0, parts, _ROWS_A_DRAW)))
         self.frequent.settle()
@@ -111,7 +114,8 @@ class SkipGramTrainer:
     def train_stretch(self, step: int) -> tuple[float, float]:
         rate = self._settings.learning_rate * (1 - (step + 0.5) / self.steps)
         trained = self._tokens * step / len(self.stretches)
-        setback = SETBACK * min(trained / TOKENS_TO_SETBACK, 1)
+        at_first = max(1 - _USUAL_DRAWS / (self._settings.window * self._settings.negatives), 0)
+        setback = SETBACK * min(at_first + trained / TOKENS_TO_SETBACK, 1)
         self.frequent.settle(step)
         return self.train_ids(self.stretches.read(step), step, rate, setback)
 
