@@ -76,8 +76,10 @@ def _measure(
     unseen = measure_unseen(corpus, estimators, settings, threads)
 
     reconstruction, neighbors, verdicts = {}, {}, {}
-    for model, subject, contexts in zip(models, subjects, all_contexts, strict=True):
-        kind, faults = model.record["kind"], subject.transform_faults() + next(changes)
+    for kind, subject, contexts, changed in zip(
+        kinds, subjects, all_contexts, changes, strict=True
+    ):
+        faults = subject.transform_faults() + changed
         reconstruction[kind] = reconstruct(subject, held_out, contexts, threads)
         on_unseen = unseen["models"].get(kind, {}).get("paper")
         verdicts[kind] = judge_model(on_unseen, reconstruction[kind], distinct_tokens, faults)
